@@ -4,7 +4,8 @@ use std::fs;
 use std::process::Output;
 
 use anyhow::Result;
-use kaas::cli::install::{SOURCE, VERSION};
+use kaas::cli::SOURCE;
+use kaas::cli::install::VERSION;
 use kaas_harness::{Workdir, files_below, provider_under_test};
 use kaas_sandbox::Sandbox;
 

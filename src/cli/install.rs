@@ -8,9 +8,6 @@ use tempfile::NamedTempFile;
 
 use super::{Failure, Source};
 
-/// The address by which configurations ask for this provider, unless it is published at another.
-pub const SOURCE: &str = "terraform.local/local/kaas";
-
 /// The name of this program.
 pub const BINARY: &str = env!("CARGO_PKG_NAME");
 

@@ -10,7 +10,7 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-pub use source::Source;
+pub use source::{SOURCE, Source};
 
 /// Why a subcommand stopped, worded for the person who ran it.
 pub type Failure = Box<dyn std::error::Error>;

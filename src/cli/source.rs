@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::install::SOURCE;
+/// The address by which configurations ask for this provider, unless it is published at another.
+pub const SOURCE: &str = "terraform.local/local/kaas";
 
 /// The CLIs look for a file that is named after the last part of the address, so that part is fixed.
 const TYPE: &str = "kaas";

@@ -2,8 +2,8 @@
 
 use super::diff::{counterpart, diff};
 use super::edit::{Edit, Payload, Sides};
-use super::kept::Kept;
 use super::memory::{Memory, Origin, Unfinished};
+use super::reason::Kept;
 use super::write::request_body;
 use crate::schema::api::{Unit, merge};
 use crate::schema::{Call, Effect, Json, Key, Object, Path, Row, Source, Table};

@@ -1,35 +1,12 @@
-//! Values that a plan leaves as they are although the configuration asks for another. Above all: only an edit replaces.
+//! Only an edit replaces: takes out of a plan what drift alone would ask for, if that would replace or fail.
 
 use super::Change;
 use super::diff::counterpart;
 use super::edit::Edit;
 use super::memory::{Memory, Origin};
 use super::pairs::Position;
+use super::reason::{Kept, Reason};
 use crate::schema::{Effect, Group, Object, Path, Source, Step, Table, Value};
-
-#[derive(Clone)]
-pub struct Kept {
-    pub at: Position,
-    pub reason: Reason,
-    /// The value in the cloud, if a message may quote it.
-    pub live: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Reason {
-    /// The cloud's value moved, and only a replacement would put it back.
-    WouldReplace,
-    /// The cloud's value moved, and no call puts it back.
-    CannotPutBack,
-    /// The cloud's value moved, and putting it back would fail the plan with these words.
-    MustWait(String),
-    CannotUnset,
-    WouldDowngrade,
-    /// The official provider showed no difference here, so a switch must not act on it.
-    HiddenByOfficial,
-    /// It is unwritten, and nothing shows whether the platform set it or the user removed it.
-    MayBeRemoved,
-}
 
 /// What becomes of a change from outside that an update could undo.
 #[derive(Clone, Copy)]

@@ -16,6 +16,7 @@ mod owner;
 mod pairs;
 mod plan;
 mod read;
+mod reason;
 mod recall;
 mod relations;
 mod released;

@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 
 use super::diff::counterpart;
-use super::kept::{Drift, Kept, Reason, keep_unedited};
+use super::kept::{Drift, keep_unedited};
 use super::memory::{Memory, Origin};
 use super::moving::forget_moving;
 use super::owner::{Owner, Slot, owner};
 use super::pairs::Position;
+use super::reason::{Kept, Reason};
 use super::scope::Scope;
 use super::versions::is_behind;
 use super::{Change, overlay};
@@ -190,7 +191,8 @@ impl<'a> Planner<'a> {
         let (row, prior, removed) = (slot.row, slot.site.before, slot.site.after);
         let is_expected = slot.record.has_learned(row, prior) || overlay::covers(slot.overlaid, row);
         let is_switched_on = row.api.presence_matters() && !is_expected;
-        let is_cleared_by_user = row.api.clear.is_some() && slot.record.was_written() || slot.gives_way();
+        let is_cleared_by_user = row.api.clear.is_some() && slot.record.was_written();
+        let must_go = is_cleared_by_user || slot.gives_way();
         let kept_so_far = self.notes.borrow().kept.len();
         let here = slot.at.element(row, 0, prior.object());
         let rest = self.block(slot.scope.enter(inner, Object::empty()), Some(prior.object()), &here);
@@ -200,7 +202,7 @@ impl<'a> Planner<'a> {
             return Value::blocks([rest]);
         }
         self.notes.borrow_mut().kept.truncate(kept_so_far);
-        if !is_switched_on && is_untouched && !is_cleared_by_user {
+        if !is_switched_on && is_untouched && !must_go {
             prior.clone()
         } else if row.sticky {
             self.keep(slot, Reason::CannotUnset)

@@ -2,9 +2,9 @@
 
 use super::Change;
 use super::edit::Edit;
-use super::kept::{Kept, Reason};
 use super::memory::{Memory, Origin};
 use super::pairs::pairs;
+use super::reason::{Kept, Reason};
 use crate::schema::{Effect, Object, Path, Report, Row, Source, Table};
 
 /// What a replacement would cost.

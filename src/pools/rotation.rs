@@ -6,7 +6,7 @@
 use async_trait::async_trait;
 
 use super::step::Step;
-use super::{Mark, Settings, names};
+use super::{Mark, Pool, Settings, names};
 use crate::engine::Change;
 use crate::runtime::{Cause, Context, Error, Health, Result};
 use crate::schema::Json;
@@ -42,15 +42,6 @@ pub trait Pools: Sync {
     async fn edit_in_place(&self, change: &Change) -> Result<()>;
     /// Moves the workloads to `heir` within their disruption budgets, and deletes the pool.
     async fn retire(&self, name: &str, heir: &str) -> Result<()>;
-}
-
-#[derive(Clone)]
-pub struct Pool {
-    pub name: String,
-    pub health: Health,
-    /// The number of nodes that it is meant to have now.
-    pub size: i64,
-    pub document: Json,
 }
 
 pub struct NewPool<'a> {
@@ -267,12 +258,6 @@ impl Run<'_> {
 
     fn outlook(&self) -> String {
         self.step.outlook(self.rotation.name, &self.live)
-    }
-}
-
-impl Pool {
-    pub(super) fn is_healthy(&self) -> bool {
-        self.health == Health::Ready
     }
 }
 

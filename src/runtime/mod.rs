@@ -12,6 +12,7 @@ mod pace;
 mod paging;
 mod progress;
 mod recorder;
+mod registry;
 pub mod relaunch;
 pub mod secrets;
 mod sharing;

@@ -1,14 +1,14 @@
 //! A token bucket, which keeps all of a process's operations within one rate limit.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::sharing::{Registry, entry};
+use super::registry::Registry;
 
-static OF_OBJECTS: Registry<Pace> = LazyLock::new(Mutex::default);
+static OF_OBJECTS: Registry<Pace> = Registry::new();
 
 pub struct Pace {
     burst: u32,
@@ -29,7 +29,7 @@ impl Pace {
 
     /// The pace of a limit that each object has to itself. `key` is the object's full id.
     pub fn of(key: &str, make: impl FnOnce() -> Self) -> Arc<Self> {
-        entry(&OF_OBJECTS, key, make)
+        OF_OBJECTS.entry(key, make)
     }
 
     /// Takes a token, and returns how long to wait before using it.

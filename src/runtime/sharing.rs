@@ -1,22 +1,19 @@
 //! What concurrent operations in one process share: the order of their writes, and their reads.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use parking_lot::Mutex;
 use tokio::sync::{OnceCell, OwnedSemaphorePermit, Semaphore};
 use tokio::time::Instant;
 
+use super::registry::Registry;
 use super::{Context, Result};
 use crate::schema::Json;
 
-pub(super) type Registry<T> = LazyLock<Mutex<HashMap<String, Arc<T>>>>;
-
-static QUEUES: Registry<Semaphore> = LazyLock::new(Mutex::default);
-static READS: Registry<OnceCell<Result<Arc<Json>>>> = LazyLock::new(Mutex::default);
-static LATEST: Registry<tokio::sync::Mutex<Option<Reading>>> = LazyLock::new(Mutex::default);
+static QUEUES: Registry<Semaphore> = Registry::new();
+static READS: Registry<OnceCell<Result<Arc<Json>>>> = Registry::new();
+static LATEST: Registry<tokio::sync::Mutex<Option<Reading>>> = Registry::new();
 static WRITING: AtomicBool = AtomicBool::new(false);
 
 /// Divides evenly among any number of writers up to 16.
@@ -56,11 +53,6 @@ struct Reading {
     document: Arc<Json>,
 }
 
-pub(super) fn entry<T>(registry: &Registry<T>, key: &str, make: impl FnOnce() -> T) -> Arc<T> {
-    let mut entries = registry.lock();
-    entries.entry(key.to_owned()).or_insert_with(|| Arc::new(make())).clone()
-}
-
 impl Context {
     /// Waits, first come first served, until no other write holds `key`, which is a full resource id.
     pub async fn exclusive(&self, key: &str) -> Result<Turn> {
@@ -69,7 +61,7 @@ impl Context {
 
     /// Like [`Self::exclusive`], but up to `writers` such turns run together.
     pub async fn alongside(&self, key: &str, writers: u32) -> Result<Turn> {
-        let queue = entry(&QUEUES, key, || Semaphore::new(SHARES as usize));
+        let queue = QUEUES.entry(key, || Semaphore::new(SHARES as usize));
         Ok(Turn { _shares: self.off_the_clock(queue.acquire_many_owned(SHARES / writers)).await?.ok() })
     }
 
@@ -87,7 +79,7 @@ impl Context {
         if self.phase() == Phase::Applying {
             return fetch.await.map(Arc::new);
         }
-        let read = entry(&READS, key, OnceCell::new);
+        let read = READS.entry(key, OnceCell::new);
         // One caller's deadline or outage is not the others' answer.
         let is_final = |error: &super::Error| matches!(error.cause, super::Cause::NotFound | super::Cause::Refused);
         let settle = || async {
@@ -107,7 +99,7 @@ impl Context {
         since: Instant,
         fetch: impl Future<Output = Result<Json>>,
     ) -> Result<Arc<Json>> {
-        let latest = entry(&LATEST, key, Default::default);
+        let latest = LATEST.entry(key, Default::default);
         let mut latest = self.until_ended(latest.lock()).await?;
         if let Some(reading) = &*latest
             && reading.began > since

@@ -1,14 +1,12 @@
 //! A cloud's rate limits: one refusal pauses the calls that draw on the same bucket, and no others.
 
-use std::sync::LazyLock;
-
 use tokio::time::Instant;
 
-use super::sharing::{Registry, entry};
+use super::registry::Registry;
 use super::{Cause, Context, Error, Result};
 
 /// The calls that wait for each bucket. They go in order of arrival, so that none loses every race until it times out.
-static LINES: Registry<tokio::sync::Mutex<()>> = LazyLock::new(Default::default);
+static LINES: Registry<tokio::sync::Mutex<()>> = Registry::new();
 
 impl Context {
     /// Makes a request once no other is waiting for `bucket`. If it is throttled, the bucket's later requests wait
@@ -17,7 +15,7 @@ impl Context {
     where
         F: Future<Output = Result<T>>,
     {
-        let line = entry(&LINES, bucket, Default::default);
+        let line = LINES.entry(bucket, Default::default);
         let reach_the_front = || async {
             let front = self.until_ended(line.lock()).await;
             front.map_err(|ended| Error { message: format!("{ended} The cloud is throttling requests."), ..ended })

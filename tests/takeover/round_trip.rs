@@ -3,7 +3,7 @@
 use std::fs;
 
 use anyhow::{Result, ensure};
-use kaas::cli::install::SOURCE;
+use kaas::cli::SOURCE;
 use kaas_harness::official::{Official, official_names};
 use kaas_harness::{Plugin, Workdir, files_below, items, project_root, regex};
 use kaas_sandbox::Sandbox;

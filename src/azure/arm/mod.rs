@@ -8,6 +8,7 @@ mod operation;
 mod remote;
 mod resource;
 mod top_level;
+mod writes;
 
 use std::collections::HashMap;
 

@@ -9,15 +9,13 @@ use parking_lot::Mutex;
 use reqwest::{Method, StatusCode, Url};
 use tokio::time::Instant;
 
-use super::remote::etag;
+use super::remote::{POLLS, etag};
 use super::{Remote, Request, failure};
 use crate::runtime::http::{self, Reply};
 use crate::runtime::{Cause, Error, Health, Pace, Result};
 use crate::schema::Json;
 use crate::schema::api::text;
 
-/// Half of what AKS allows a subscription, which leaves room for other runs.
-pub(super) static POLLS: Pace = Pace::new(100, Duration::from_secs(1));
 /// How often an operation that is awaited in its cluster's document is asked for its progress.
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(60);
 
@@ -73,10 +71,6 @@ impl Remote<'_> {
             }
             ended => ended?,
         }
-    }
-
-    pub(super) fn operation_name(&self) -> String {
-        format!("the operation on {}", self.id)
     }
 
     /// Waits while the cluster's document shows the object as busy. Returns the object, if that is what ended the wait.

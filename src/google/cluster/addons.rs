@@ -1,6 +1,6 @@
 //! `addons_config`.
 
-use super::table::Cluster;
+use super::mode::ClusterMode;
 use crate::google::fields::{OptOut, Toggle};
 use crate::schema::{Block, Restart, Table};
 
@@ -14,10 +14,10 @@ pub struct Addons {
     #[attr(restarts(Restart::Nothing))]
     pub horizontal_pod_autoscaling: Option<OptOut>,
     /// The control plane's part of `network_policy`.
-    #[attr(conflicts(Cluster::ENABLE_AUTOPILOT), restarts(Restart::Nothing))]
+    #[attr(conflicts(ClusterMode::ENABLE_AUTOPILOT), restarts(Restart::Nothing))]
     pub network_policy_config: Option<OptOut>,
     /// A DNS cache on each node.
-    #[attr(conflicts(Cluster::ENABLE_AUTOPILOT), restarts(Restart::AllPools))]
+    #[attr(conflicts(ClusterMode::ENABLE_AUTOPILOT), restarts(Restart::AllPools))]
     pub dns_cache_config: Option<Toggle>,
     /// The driver for persistent disks.
     #[attr(after_create, restarts(Restart::Nothing))]
@@ -41,7 +41,7 @@ pub struct Addons {
     #[attr(restarts(Restart::Nothing))]
     pub config_connector_config: Option<Toggle>,
     /// The operator that fails stateful pods over between zones.
-    #[attr(conflicts(Cluster::ENABLE_AUTOPILOT), restarts(Restart::Nothing))]
+    #[attr(conflicts(ClusterMode::ENABLE_AUTOPILOT), restarts(Restart::Nothing))]
     pub stateful_ha_config: Option<Toggle>,
     /// The operator for Ray clusters.
     #[attr(restarts(Restart::Nothing))]

@@ -1,8 +1,8 @@
 //! The settings that Autopilot decides by itself. Modules write them anyway, so they warn and are not refused.
 
 use super::autoscaling::{ClusterAutoscaling, Provisioning, ProvisioningDefaults};
+use super::mode::ClusterMode;
 use super::network::{Dns, NetworkFeatures};
-use super::table::Cluster;
 use crate::engine::Change;
 use crate::schema::{Json, Key, Report};
 
@@ -31,7 +31,7 @@ pub fn drop_what_it_decides(create: &Change, body: &mut Json) {
 }
 
 pub fn warn_of_overruled(change: &Change, report: &mut Report) {
-    if !change.config.has(Cluster::ENABLE_AUTOPILOT) {
+    if !change.config.has(ClusterMode::ENABLE_AUTOPILOT) {
         return;
     }
     let mut keys = NEVER_SENT.to_vec();

@@ -1,6 +1,6 @@
 //! The nodes that GKE makes by itself, the defaults of new pools, and pod autoscaling.
 
-use super::table::{Cluster, ON_AUTOPILOT, on_autopilot};
+use super::mode::{ClusterMode, ON_AUTOPILOT, on_autopilot};
 use crate::google::calls::Calls;
 use crate::google::fields::{CpuPlatform, Flag, Int64, Scope, Toggle, removed, turned_off, turned_on};
 use crate::google::pool::containerd::Containerd;
@@ -35,11 +35,11 @@ pub struct Provisioning {
 #[derive(Block)]
 pub struct ClusterAutoscaling {
     /// Whether GKE creates and deletes pools to fit the pods. It needs limits for `cpu` and `memory`.
-    #[attr(computed, api("enableNodeAutoprovisioning"), conflicts(Cluster::ENABLE_AUTOPILOT))]
+    #[attr(computed, api("enableNodeAutoprovisioning"), conflicts(ClusterMode::ENABLE_AUTOPILOT))]
     #[attr(kept_if(on_autopilot, ON_AUTOPILOT))]
     pub enabled: Option<bool>,
     /// Bounds on what the whole cluster may hold.
-    #[attr(computed, conflicts(Cluster::ENABLE_AUTOPILOT))]
+    #[attr(computed, conflicts(ClusterMode::ENABLE_AUTOPILOT))]
     pub resource_limits: Vec<ResourceLimit>,
     /// How eagerly idle nodes are removed. Autopilot decides it by itself.
     #[attr(default("BALANCED"), one_of(&["BALANCED", "OPTIMIZE_UTILIZATION"]))]

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::inline_writes::shown_pools;
+use super::pools::ClusterPools;
 use super::table::Cluster;
 use crate::engine::request_body;
 use crate::google::address::Address;
@@ -21,8 +22,8 @@ impl Google {
     pub async fn complete_cluster(&self, cx: &Context, mut cluster: Json, state: &Object) -> Result<Json> {
         keep_link_version(&mut cluster, state);
         let live = Json::from(shown_pools(cx, items(&take(&mut cluster, "nodePools")), state));
-        let removed = state.has(Cluster::REMOVE_DEFAULT_NODE_POOL);
-        let declared = state.has(Cluster::NODE_POOLS_DECLARED);
+        let removed = state.has(ClusterPools::REMOVE_DEFAULT_NODE_POOL);
+        let declared = state.has(ClusterPools::NODE_POOLS_DECLARED);
         // GKE mirrors its first pool here, whichever that is.
         match items(&live).iter().find(|pool| pool["name"] == DEFAULT_POOL).filter(|_| !removed) {
             Some(pool) => {
@@ -32,16 +33,16 @@ impl Google {
             None if declared && !removed => {}
             None => cluster["nodeConfig"] = recorded(state, "/nodeConfig"),
         }
-        restore_fillers(&mut cluster["nodeConfig"], state.value(Cluster::NODE_CONFIG).object());
+        restore_fillers(&mut cluster["nodeConfig"], state.value(ClusterPools::NODE_CONFIG).object());
         let mut pools = match declared {
-            _ if state.has(Cluster::SKIP_NODE_POOL_REFRESH) => Vec::new(),
+            _ if state.has(ClusterPools::SKIP_NODE_POOL_REFRESH) => Vec::new(),
             true => declared_pools(items(&live), state, &self.pools_added_to(&Address::of(state)?)),
             false => items(&live).to_vec(),
         };
-        let sizes = if state.has(Cluster::IGNORE_NODE_COUNT_CHANGES) { Sizes::Keep } else { Sizes::Fetch };
+        let sizes = if state.has(ClusterPools::IGNORE_NODE_COUNT_CHANGES) { Sizes::Keep } else { Sizes::Fetch };
         self.complete_pools(cx, with_state(&mut pools, state), sizes).await?;
         let is_default = |pool: &Value| pool.object().get(Pool::NAME) == Some(DEFAULT_POOL);
-        let position = state.value(Cluster::NODE_POOL).items().iter().position(is_default);
+        let position = state.value(ClusterPools::NODE_POOL).items().iter().position(is_default);
         if let Some(index) = position.filter(|_| declared && removed) {
             pools.retain(|pool| pool["name"] != DEFAULT_POOL);
             pools.insert(index.min(pools.len()), recorded(state, &format!("/nodePools/{index}")));
@@ -53,7 +54,7 @@ impl Google {
 
 /// Pairs each pool with its block in the cluster's state.
 fn with_state<'a>(pools: &'a mut [Json], state: &'a Object) -> Vec<(&'a mut Json, &'a Object)> {
-    let blocks = state.value(Cluster::NODE_POOL).items().iter().map(Value::object);
+    let blocks = state.value(ClusterPools::NODE_POOL).items().iter().map(Value::object);
     let held: HashMap<&str, _> = blocks.filter_map(|block| Some((block.get(Pool::NAME)?, block))).collect();
     let pair = |pool: &'a mut Json| {
         let block = held.get(text(&pool["name"])).copied();
@@ -77,7 +78,7 @@ fn recorded(state: &Object, pointer: &str) -> Json {
 
 /// The live pools that the `node_pool` blocks stand for, in the blocks' order, and then any other that was `added`.
 fn declared_pools(live: &[Json], state: &Object, added: &[String]) -> Vec<Json> {
-    let blocks: Vec<&Object> = state.value(Cluster::NODE_POOL).items().iter().map(Value::object).collect();
+    let blocks: Vec<&Object> = state.value(ClusterPools::NODE_POOL).items().iter().map(Value::object).collect();
     let is_named = |pool: &&Json| blocks.iter().any(|block| block.get(Pool::NAME) == pool["name"].as_str());
     let mut others: Vec<&Json> = live.iter().filter(|pool| !is_named(pool)).collect();
     let turn = |pool: &&Json| added.iter().position(|name| pool["name"] == *name);

@@ -1,6 +1,6 @@
 //! How the control plane is reached. Three blocks describe one message of the API, `controlPlaneEndpointsConfig`.
 
-use super::table::{ON_AUTOPILOT, on_autopilot};
+use super::mode::{ON_AUTOPILOT, on_autopilot};
 use crate::google::calls::{Calls, ENDPOINTS};
 use crate::google::fields::{Link, gains_an_item, turned_off, turned_on};
 use crate::schema::codec::Codec;

@@ -2,12 +2,14 @@
 
 use super::autoscaling::{ClusterAutoscaling, Provisioning, ProvisioningDefaults};
 use super::endpoints::{ControlPlaneEndpoints, DnsEndpoint, Endpoints, IpEndpoints, PrivateCluster};
+use super::mode::ClusterMode;
 use super::network::{IpAllocation, NetworkFeatures, Networking};
 use super::observability::{Monitoring, Observability};
+use super::pools::ClusterPools;
 use super::security::{RbacBindings, Security};
 use super::table::Cluster;
 use crate::google::address::DEFAULT_POOL;
-use crate::google::pool::generated::is_made_by_gke;
+use crate::google::pool::network::is_made_by_gke;
 use crate::google::pool::table::Pool;
 use crate::schema::{Draft, Key, Value};
 
@@ -63,26 +65,26 @@ pub fn cluster(draft: &mut Draft) {
 
 /// The cluster describes only its default pool. The others are resources of their own, which `query` lists.
 fn pools(draft: &mut Draft) {
-    let pools = draft.state.value(Cluster::NODE_POOL).items();
+    let pools = draft.state.value(ClusterPools::NODE_POOL).items();
     let default_pool = pools.iter().map(Value::object).find(|pool| pool.get(Pool::NAME) == Some(DEFAULT_POOL));
-    draft.omit(Cluster::NODE_VERSION);
-    draft.omit(Cluster::INITIAL_NODE_COUNT);
-    if draft.state.has(Cluster::ENABLE_AUTOPILOT) {
-        draft.omit(Cluster::NODE_POOL);
-        draft.omit(Cluster::NODE_CONFIG);
+    draft.omit(ClusterPools::NODE_VERSION);
+    draft.omit(ClusterPools::INITIAL_NODE_COUNT);
+    if draft.state.has(ClusterMode::ENABLE_AUTOPILOT) {
+        draft.omit(ClusterPools::NODE_POOL);
+        draft.omit(ClusterPools::NODE_CONFIG);
         return;
     }
     match default_pool {
         // A block says more than `node_config` can, but beside other pools it would plan to forget them.
-        Some(_) if pools.len() == 1 => draft.omit(Cluster::NODE_CONFIG),
+        Some(_) if pools.len() == 1 => draft.omit(ClusterPools::NODE_CONFIG),
         Some(pool) => {
-            draft.omit(Cluster::NODE_POOL);
-            draft.config.set(Cluster::INITIAL_NODE_COUNT, pool.get(Pool::NODE_COUNT).unwrap_or(1).max(1));
+            draft.omit(ClusterPools::NODE_POOL);
+            draft.config.set(ClusterPools::INITIAL_NODE_COUNT, pool.get(Pool::NODE_COUNT).unwrap_or(1).max(1));
         }
         None => {
-            draft.omit(Cluster::NODE_POOL);
-            draft.omit(Cluster::NODE_CONFIG);
-            draft.config.set(Cluster::INITIAL_NODE_COUNT, 1);
+            draft.omit(ClusterPools::NODE_POOL);
+            draft.omit(ClusterPools::NODE_CONFIG);
+            draft.config.set(ClusterPools::INITIAL_NODE_COUNT, 1);
         }
     }
 }

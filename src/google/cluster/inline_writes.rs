@@ -1,6 +1,6 @@
 //! Adds, changes and deletes the pools of a cluster's `node_pool` blocks, and finishes what a stopped run left of that.
 
-use super::table::Cluster;
+use super::pools::ClusterPools;
 use crate::engine::{Change, Item, Memory, Unfinished};
 use crate::google::address::{Address, DEFAULT_POOL};
 use crate::google::client::{Google, health};
@@ -20,9 +20,9 @@ const IN_DOUBT: &str = "inline_pools_in_doubt";
 /// The edits of declared pools, without those of a default pool that is to be removed anyway.
 pub fn changes(change: &Change) -> Vec<Item> {
     let is_gone = |pool: &Object| {
-        change.planned.has(Cluster::REMOVE_DEFAULT_NODE_POOL) && pool.get(Pool::NAME) == Some(DEFAULT_POOL)
+        change.planned.has(ClusterPools::REMOVE_DEFAULT_NODE_POOL) && pool.get(Pool::NAME) == Some(DEFAULT_POOL)
     };
-    let mut items = change.items(Cluster::NODE_POOL);
+    let mut items = change.items(ClusterPools::NODE_POOL);
     items.retain(|item| match item {
         Item::Added(pool) | Item::Changed(pool) => !is_gone(&pool.planned),
         Item::Removed(pool) => !is_gone(pool),
@@ -38,7 +38,7 @@ pub fn shown_pools(cx: &Context, live: &[Json], state: &Object) -> Vec<Json> {
         let is_missing = own.is_none();
         let Some(pool) = MARK.show(cx, name, own, live) else { continue };
         if let Health::Degraded(reason) | Health::Failed(reason) = health(&pool)
-            && state.has(Cluster::NODE_POOLS_DECLARED)
+            && state.has(ClusterPools::NODE_POOLS_DECLARED)
             && cx.phase() == Phase::Planning
         {
             cx.warn(format!("Node pool {name} is not healthy"), reason);
@@ -67,7 +67,7 @@ impl Google {
                         PoolChange { google: self, cx, pool: cluster.with_pool(name), change: &change, mark: MARK };
                     in_doubt_until_done(cx, name, pool.apply()).await?;
                 }
-                Item::Removed(pool) if change.prior.has(Cluster::NODE_POOLS_DECLARED) => {
+                Item::Removed(pool) if change.prior.has(ClusterPools::NODE_POOLS_DECLARED) => {
                     self.delete_with_stand_ins(cx, &cluster.with_pool(pool.need(Pool::NAME)?), MARK).await.found()?;
                 }
                 Item::Removed(_) => {}
@@ -91,7 +91,7 @@ impl Google {
                 "The cluster has a pool named {name} already, with other settings, which is left alone. Choose \
                  another name, or delete that pool. To take it over, remove the cluster from state and import it again."
             );
-            return Err(Error::refused(message).at(Cluster::NODE_POOL));
+            return Err(Error::refused(message).at(ClusterPools::NODE_POOL));
         }
         let address = cluster.with_pool(&name);
         self.added_pools.lock().push(address.clone());
@@ -134,7 +134,7 @@ fn is_as_written(existing: &Json, pool: &Change) -> bool {
 
 /// Gives each pool that an earlier run left halfway a change, even without edits, and marks that as unfinished.
 fn mark_unfinished(cx: &Context, work: &mut Vec<Item>, change: &Change, live: &Json) {
-    let Some(table) = change.table.find(Cluster::NODE_POOL.name()).and_then(|row| row.table()) else { return };
+    let Some(table) = change.table.find(ClusterPools::NODE_POOL.name()).and_then(|row| row.table()) else { return };
     let in_doubt = doubted(cx);
     for (config, planned) in blocks(&change.config).zip(blocks(&change.planned)) {
         let Some(name) = planned.get(Pool::NAME) else { continue };
@@ -142,7 +142,7 @@ fn mark_unfinished(cx: &Context, work: &mut Vec<Item>, change: &Change, live: &J
         let is_live = items(&live["nodePools"]).iter().any(|pool| pool["name"] == name);
         let was_begun = change.unfinished == Some(Unfinished::Create) || in_doubt.iter().any(|it| it == name);
         let has_stand_ins = !MARK.stand_ins(name, items(&live["nodePools"])).is_empty();
-        let is_removed_anyway = name == DEFAULT_POOL && change.planned.has(Cluster::REMOVE_DEFAULT_NODE_POOL);
+        let is_removed_anyway = name == DEFAULT_POOL && change.planned.has(ClusterPools::REMOVE_DEFAULT_NODE_POOL);
         if is_removed_anyway || !(has_stand_ins || was_begun && is_live) {
             continue;
         }
@@ -168,5 +168,5 @@ fn doubted(cx: &Context) -> Vec<String> {
 }
 
 fn blocks(cluster: &Object) -> impl Iterator<Item = &Object> {
-    cluster.value(Cluster::NODE_POOL).items().iter().map(Value::object)
+    cluster.value(ClusterPools::NODE_POOL).items().iter().map(Value::object)
 }

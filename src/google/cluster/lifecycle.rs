@@ -3,8 +3,10 @@
 use async_trait::async_trait;
 use serde_json::json;
 
+use super::mode::ClusterMode;
+use super::pools::ClusterPools;
 use super::table::{BetaApis, Cluster};
-use super::{autopilot, checks, footprint, inline, labels, requests, upgrade_checks};
+use super::{autopilot, checks, footprint, generated, inline, labels, requests, upgrade_checks};
 use crate::engine::{self, Change, Memory, Reading, Unfinished};
 use crate::google::address::{Address, Common, DEFAULT_POOL, Search, parse_import_id};
 use crate::google::client::{Google, require_healthy};
@@ -16,7 +18,13 @@ use crate::provider::IdentityPart::{Optional, Required};
 use crate::provider::{Spec, Timeouts};
 use crate::runtime::{Context, Found, Result};
 use crate::schema::api::{items, text};
-use crate::schema::{Block, Json, Object, Report, Value};
+use crate::schema::{Block, Json, Object, Report, Table, Value};
+
+fn table() -> Table {
+    let mut table = Cluster::table();
+    table.generates(generated::cluster);
+    table
+}
 
 pub struct Clusters;
 
@@ -34,13 +42,13 @@ impl GkeType for Clusters {
             list: Some(Search::table),
             official_version: 2,
             footprint: Some(footprint::of_cluster),
-            ..Spec::new("kaas_gke_cluster", "google_container_cluster", Cluster::table).cluster()
+            ..Spec::new("kaas_gke_cluster", "google_container_cluster", table).cluster()
         }
     }
 
     fn prepare(google: &Google, config: &mut Object, prior: &Object) -> Result<()> {
         config.set(Cluster::TERRAFORM_LABELS, labels::managed(&google.settings, config, prior));
-        config.set(Cluster::NODE_POOLS_DECLARED, inline::declared(config, prior));
+        config.set(ClusterPools::NODE_POOLS_DECLARED, inline::declared(config, prior));
         if prior.is_empty() { google.fill_place(config) } else { Ok(()) }
     }
 
@@ -48,7 +56,7 @@ impl GkeType for Clusters {
         let name = object.need(Cluster::NAME)?.to_owned();
         let address = google.cluster_address(object, &name)?;
         object.set(Common::ID, address.id());
-        for pool in object.field_mut(Cluster::NODE_POOL.name()).into_iter().flat_map(Value::objects_mut) {
+        for pool in object.field_mut(ClusterPools::NODE_POOL.name()).into_iter().flat_map(Value::objects_mut) {
             pool.set(Pool::NAME, name_or_new(pool));
         }
         Ok(())
@@ -74,7 +82,7 @@ impl GkeType for Clusters {
         let as_cluster = |pool: &Json| json!({ "nodeConfig": pool["config"] });
         google.edit_pool(cx, &address.with_pool(DEFAULT_POOL), change, as_cluster).await?;
         google.edit_inline_pools(cx, &address, change).await?;
-        if change.changed(Cluster::REMOVE_DEFAULT_NODE_POOL) || change.unfinished == Some(Unfinished::Create) {
+        if change.changed(ClusterPools::REMOVE_DEFAULT_NODE_POOL) || change.unfinished == Some(Unfinished::Create) {
             remove_default_pool(cx, google, &address, change).await?;
         }
         Ok(())
@@ -104,13 +112,20 @@ impl GkeType for Clusters {
         labels::import(&google.settings, state);
         state.set(Cluster::MIN_MASTER_VERSION, "");
         import_taints(state);
-        state.field_mut(Cluster::NODE_POOL.name()).into_iter().flat_map(Value::objects_mut).for_each(import_taints);
+        state
+            .field_mut(ClusterPools::NODE_POOL.name())
+            .into_iter()
+            .flat_map(Value::objects_mut)
+            .for_each(import_taints);
         let apis: Vec<&str> = items(&document["enableK8sBetaApis"]["enabledApis"]).iter().map(text).collect();
         if !apis.is_empty() {
             state.set(Cluster::ENABLE_K8S_BETA_APIS.dot(BetaApis::ENABLED_APIS), apis);
         }
         let has_default_pool = items(&document["nodePools"]).iter().any(|pool| pool["name"] == DEFAULT_POOL);
-        state.set(Cluster::REMOVE_DEFAULT_NODE_POOL, !has_default_pool && !state.has(Cluster::ENABLE_AUTOPILOT));
+        state.set(
+            ClusterPools::REMOVE_DEFAULT_NODE_POOL,
+            !has_default_pool && !state.has(ClusterMode::ENABLE_AUTOPILOT),
+        );
     }
 
     fn adopt(state: &mut Object) {
@@ -130,7 +145,7 @@ impl GkeType for Clusters {
 }
 
 async fn remove_default_pool(cx: &Context, google: &Google, cluster: &Address, change: &Change) -> Result<()> {
-    if change.planned.has(Cluster::REMOVE_DEFAULT_NODE_POOL) {
+    if change.planned.has(ClusterPools::REMOVE_DEFAULT_NODE_POOL) {
         google.delete(cx, &cluster.with_pool(DEFAULT_POOL)).await.found()?;
     }
     Ok(())

@@ -3,6 +3,7 @@
 use async_trait::async_trait;
 
 use super::document::keep_link_version;
+use super::pools::ClusterPools;
 use super::table::Cluster;
 use crate::google::address::{Common, Place};
 use crate::google::client::Google;
@@ -20,7 +21,7 @@ struct ExistingCluster {
     name: Name,
     #[attr(flatten)]
     place: Place,
-    #[attr(flatten, view, adjust(show_what_is_live), without(Cluster::NODE_POOLS_DECLARED))]
+    #[attr(flatten, view, adjust(show_what_is_live), without(ClusterPools::NODE_POOLS_DECLARED))]
     cluster: Cluster,
 }
 

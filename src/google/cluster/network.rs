@@ -1,6 +1,6 @@
 //! A cluster's network: addresses, the dataplane, DNS and load balancing.
 
-use super::table::{Cluster, ON_AUTOPILOT, on_autopilot};
+use super::mode::{ClusterMode, ON_AUTOPILOT, on_autopilot};
 use crate::google::calls::{Calls, DATAPLANE, NETWORK_POLICY, POD_RANGES};
 use crate::google::fields::*;
 use crate::google::pool::network::{DEFAULT_TIER, NetworkPerformance, Overprovisioning};
@@ -29,10 +29,10 @@ pub struct Networking {
     pub services_ipv4_cidr: String,
     /// Most pods on one node, for pools that do not say.
     #[attr(computed, force_new, zero_is_unset, api("defaultMaxPodsConstraint.maxPodsPerNode"))]
-    #[attr(conflicts(Cluster::ENABLE_AUTOPILOT))]
+    #[attr(conflicts(ClusterMode::ENABLE_AUTOPILOT))]
     pub default_max_pods_per_node: Option<Int64>,
     /// Enforces network policies with Calico. It needs `network_policy_config`; Dataplane V2 needs neither.
-    #[attr(always, kept_if(omitted_while_off, OMITTED_WHILE_OFF), conflicts(Cluster::ENABLE_AUTOPILOT))]
+    #[attr(always, kept_if(omitted_while_off, OMITTED_WHILE_OFF), conflicts(ClusterMode::ENABLE_AUTOPILOT))]
     #[attr(sent_by(NETWORK_POLICY, "networkPolicy"), restarts(Restart::AllPools))]
     pub network_policy: Option<NetworkPolicy>,
     #[attr(flatten, api("networkConfig"))]
@@ -62,7 +62,7 @@ pub struct NetworkFeatures {
     #[attr(desired, guard_if(turned_off), restarts(Restart::Nothing))]
     pub enable_fqdn_network_policy: Option<bool>,
     /// Whether traffic between pods of one node passes through the VPC, and so shows in its flow logs.
-    #[attr(computed, conflicts(Cluster::ENABLE_AUTOPILOT), api("enableIntraNodeVisibility"))]
+    #[attr(computed, conflicts(ClusterMode::ENABLE_AUTOPILOT), api("enableIntraNodeVisibility"))]
     #[attr(desired_as("desiredIntraNodeVisibilityConfig.enabled"), restarts(Restart::AllPools))]
     pub enable_intranode_visibility: Option<bool>,
     /// Whether pods can have more than one network.

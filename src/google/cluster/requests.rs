@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::autopilot;
 use super::maintenance::MaintenancePolicy;
+use super::mode::ClusterMode;
 use super::network::{NetworkPolicy, Networking};
 use super::table::Cluster;
 use crate::engine::Change;
@@ -35,7 +36,7 @@ pub fn create_body(change: &Change, address: &Address) -> Json {
     overlay_endpoints(&mut endpoints, take(&mut body, "controlPlaneEndpointsConfig"));
     body["controlPlaneEndpointsConfig"] = endpoints;
     body.get_mut("networkPolicy").map(drop_idle_provider);
-    if change.planned.has(Cluster::ENABLE_AUTOPILOT) {
+    if change.planned.has(ClusterMode::ENABLE_AUTOPILOT) {
         autopilot::drop_what_it_decides(change, &mut body);
     }
     body

@@ -1,6 +1,6 @@
 //! Who may use a cluster, what may run on it, and how its data is encrypted.
 
-use super::table::Cluster;
+use super::mode::ClusterMode;
 use crate::google::calls::{Calls, LEGACY_ABAC};
 use crate::google::fields::*;
 use crate::google::pool::hardware::ConfidentialNodes;
@@ -40,7 +40,7 @@ pub struct Security {
     pub workload_alts_config: Option<WorkloadAlts>,
 
     /// Whether nodes must prove their identity to join.
-    #[attr(default(true), conflicts(Cluster::ENABLE_AUTOPILOT), api("shieldedNodes.enabled"))]
+    #[attr(default(true), conflicts(ClusterMode::ENABLE_AUTOPILOT), api("shieldedNodes.enabled"))]
     #[attr(desired_as("desiredShieldedNodes.enabled"))]
     #[attr(guard_if(turned_off), restarts(Restart::AllPools))]
     pub enable_shielded_nodes: bool,
@@ -179,7 +179,7 @@ pub struct BinaryAuthorization {
     #[attr(computed, one_of(EVALUATION_MODES), guard_if(stops_enforcing), moves_with(Self::ENABLED))]
     pub evaluation_mode: Option<Choice>,
     /// Whether Binary Authorization is enforced, in the form that came before `evaluation_mode`.
-    #[attr(conflicts(Self::EVALUATION_MODE), conflicts(Cluster::ENABLE_AUTOPILOT))]
+    #[attr(conflicts(Self::EVALUATION_MODE), conflicts(ClusterMode::ENABLE_AUTOPILOT))]
     #[attr(deprecated("Write evaluation_mode instead."), write_with(write_older_switch))]
     #[attr(guard_if(turned_off))]
     pub enabled: Option<bool>,

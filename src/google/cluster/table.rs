@@ -1,28 +1,27 @@
-//! The rows of a cluster. Each subject has its own file; this one has the cluster itself, its versions and its pools.
+//! The rows of a cluster. Each subject has its own file; this one has the cluster itself and its versions.
 
 use super::addons::Addons;
 use super::autoscaling::Provisioning;
 use super::endpoints::Endpoints;
-use super::inline::{self, InlinePool};
 use super::maintenance::MaintenancePolicy;
+use super::mode::ClusterMode;
 use super::network::Networking;
 use super::observability::Observability;
+use super::pools::ClusterPools;
 use super::security::Security;
 use crate::engine::known_route;
-use crate::engine::versions::{is_alias_of, minor};
+use crate::engine::versions::minor;
 use crate::google::address::{Common, Place, is_zone};
 use crate::google::calls::*;
 use crate::google::fields::*;
-use crate::google::pool::node_config::NodeConfig;
-use crate::google::pool::table::{FIXED_MEMBERS, Pool};
-use crate::google::versions::{is_below, is_resolved};
-use crate::schema::api::{items, text};
+use crate::google::pool::table::FIXED_MEMBERS;
+use crate::google::versions::is_below;
+use crate::schema::api::text;
 use crate::schema::{ApiPath, Block, Json, Map, Object, Report, Restart, Route, Set, Site, Table, Value};
 
 /// A GKE cluster, Standard or Autopilot. It has the attributes of google-beta too.
 #[derive(Block)]
 #[block(rule(location_fits))]
-#[block(generates(super::generated::cluster))]
 pub struct Cluster {
     #[attr(flatten)]
     pub common: Common,
@@ -38,9 +37,8 @@ pub struct Cluster {
     /// Whether a plan that would destroy or replace the cluster is refused.
     #[attr(local, default(true), protects(true))]
     pub deletion_protection: bool,
-    /// Whether this is an Autopilot cluster, whose nodes GKE manages. It must be regional.
-    #[attr(force_new, api("autopilot.enabled"))]
-    pub enable_autopilot: Option<bool>,
+    #[attr(flatten)]
+    pub mode: ClusterMode,
     /// Whether Kubernetes' alpha features are on. Such a cluster cannot be upgraded, and is deleted after 30 days.
     #[attr(force_new, default(false))]
     pub enable_kubernetes_alpha: bool,
@@ -98,51 +96,8 @@ pub struct Cluster {
     #[attr(restarts(Restart::Nothing))]
     pub maintenance_policy: Option<MaintenancePolicy>,
 
-    /// Zones of the nodes. A zonal cluster always uses its own zone, and lists only the others.
-    /// A change moves every pool to these zones, also one that has zones of its own.
-    #[attr(computed, keep_empty, read_with(other_zones), write_with(write_zones))]
-    #[attr(kept_if(no_zones_in_region, "it is empty and the cluster is regional"))]
-    #[attr(api("locations"), sent_by(ZONES, "update.desiredLocations"), restarts(Restart::Nothing))]
-    pub node_locations: Set<String>,
-    /// Nodes in each zone of the default pool. A Standard cluster without `node_pool` blocks needs at least 1.
-    #[attr(creation_only, zero_is_unset, at_least(0))]
-    pub initial_node_count: Option<i64>,
-    /// The nodes of the default pool. Once that pool is gone, the block only records how the cluster was created, and
-    /// an edit of it changes nothing.
-    #[attr(computed, adjust(inline::outlive_default_pool))]
-    pub node_config: Option<NodeConfig>,
-    /// Version of the default pool. At creation it must be `min_master_version`.
-    #[attr(computed, after_create, same(is_alias_of), never_lowered, floats_if(is_resolved))]
-    #[attr(kept_if(is_resolved, "it is `latest` or `-`, and has been sent once"), restarts(Restart::Pool))]
-    #[attr(api("currentNodeVersion"), sent_by(NODE_VERSION, "nodeVersion"))]
-    #[attr(fixed_if(
-        inline::lacks_default_pool,
-        "the cluster has no default pool",
-        "The cluster has no default pool. Set version on each pool instead."
-    ))]
-    pub node_version: Option<String>,
-    /// Deletes the default pool once the cluster is up, so that all pools can be resources of their own.
-    #[attr(local, update(REMOVE_DEFAULT_POOL), conflicts(Self::ENABLE_AUTOPILOT))]
-    #[attr(kept_if(|site| site.after.is_null(), "it is not written"), restarts(Restart::Nothing))]
-    pub remove_default_node_pool: Option<bool>,
-    /// Pools that are declared here, matched by name and changed one by one. Without any, it lists every pool. No edit
-    /// in here replaces the cluster: a pool is remade through a temporary one, and a new `name` or `name_prefix` adds a
-    /// pool and deletes the old one. Blocks without a `name` are matched by position, so removing one replaces the
-    /// pools of those after it.
-    #[attr(computed, api("nodePools"), keyed(Pool::NAME), update(INLINE_POOLS))]
-    #[attr(conflicts(Self::ENABLE_AUTOPILOT), conflicts(Self::SKIP_NODE_POOL_REFRESH))]
-    #[attr(moves_with(Self::NODE_CONFIG), moves_with(Self::NODE_VERSION), moves_with(Self::NODE_LOCATIONS))]
-    #[attr(moves_with(Self::REMOVE_DEFAULT_NODE_POOL), moves_with(Self::SKIP_NODE_POOL_REFRESH))]
-    pub node_pool: Vec<InlinePool>,
-    /// Whether `node_pool` holds just the declared pools, so that removing a block deletes its pool.
-    #[attr(output, derived, local)]
-    pub node_pools_declared: bool,
-    /// Leaves `node_pool` empty, which keeps state small when there are many pools.
-    #[attr(local)]
-    pub skip_node_pool_refresh: Option<bool>,
-    /// Sets `ignore_node_count_changes` for every pool in `node_pool`.
-    #[attr(local)]
-    pub ignore_node_count_changes: Option<bool>,
+    #[attr(flatten)]
+    pub pools: ClusterPools,
 
     /// Optional components that GKE runs in the cluster. One that is left out stays as it is.
     #[attr(computed, desired)]
@@ -260,12 +215,6 @@ pub struct Tpu {
     pub ipv4_cidr_block: String,
 }
 
-pub const ON_AUTOPILOT: &str = "the cluster is an Autopilot cluster";
-
-pub fn on_autopilot(site: &Site) -> bool {
-    site.config.has(Cluster::ENABLE_AUTOPILOT)
-}
-
 /// GKE does not return the minimum, so an import leaves it empty.
 fn is_met_since_import(site: &Site) -> bool {
     let least = site.after.as_str().filter(|_| site.before.is_empty());
@@ -300,34 +249,12 @@ fn membership_part(fleet: &Json, collection: &str) -> Value {
     text(&fleet["membership"]).split('/').skip_while(|part| *part != collection).nth(1).into()
 }
 
-fn other_zones(cluster: &Json, _: &Json) -> Value {
-    items(&cluster["locations"])
-        .iter()
-        .filter(|zone| **zone != cluster["location"])
-        .map(text)
-        .collect::<Vec<_>>()
-        .into()
-}
-
-fn write_zones(block: &Object, cluster: &mut Json) {
-    let Some(mut zones) = block.get(Cluster::NODE_LOCATIONS) else { return };
-    zones.extend(block.get(Place::LOCATION).filter(|location| is_zone(location)));
-    if !zones.is_empty() {
-        cluster["locations"] = zones.into();
-    }
-}
-
-/// An empty list leaves a zonal cluster with its own zone, but for a regional one it can only mean GKE's choice.
-fn no_zones_in_region(site: &Site) -> bool {
-    site.after.is_empty() && !site.prior.get(Place::LOCATION).is_some_and(is_zone)
-}
-
 fn location_fits(cluster: &Object, report: &mut Report) {
-    let (zones, key) = (cluster.get(Cluster::NODE_LOCATIONS).unwrap_or_default(), Cluster::NODE_LOCATIONS);
+    let (zones, key) = (cluster.get(ClusterPools::NODE_LOCATIONS).unwrap_or_default(), ClusterPools::NODE_LOCATIONS);
     if let Some(zone) = cluster.get(Place::LOCATION).filter(|zone| zones.contains(zone)) {
         report.error(key, format!("{key} lists the cluster's own zone"), format!("Remove {zone}: it is always used."));
     }
-    if cluster.has(Cluster::ENABLE_AUTOPILOT) && cluster.get(Place::LOCATION).is_some_and(is_zone) {
+    if cluster.has(ClusterMode::ENABLE_AUTOPILOT) && cluster.get(Place::LOCATION).is_some_and(is_zone) {
         report.error(Place::LOCATION, "An Autopilot cluster must be regional", "Set location to a region.");
     }
 }

@@ -1,5 +1,6 @@
 //! What a plan can tell of the versions that it gives a cluster and its pools.
 
+use super::pools::ClusterPools;
 use super::table::{Cluster, ReleaseChannel};
 use super::upgrade::SOAK;
 use crate::engine::Change;
@@ -29,13 +30,13 @@ pub async fn check(cx: &Context, google: &Google, address: &Address, change: &Ch
 }
 
 fn new_pool_versions(change: &Change) -> Vec<(Path, &str)> {
-    let blocks = 0..change.config.value(Cluster::NODE_POOL).items().len();
+    let blocks = 0..change.config.value(ClusterPools::NODE_POOL).items().len();
     let mut paths: Vec<_> =
-        blocks.map(|index| Path::from(Cluster::NODE_POOL).index(index).name(Pool::VERSION.name())).collect();
+        blocks.map(|index| Path::from(ClusterPools::NODE_POOL).index(index).name(Pool::VERSION.name())).collect();
     if !change.is_create() {
-        paths.push(Cluster::NODE_VERSION.into());
+        paths.push(ClusterPools::NODE_VERSION.into());
     }
-    let held = change.prior.value(Cluster::NODE_POOL).items();
+    let held = change.prior.value(ClusterPools::NODE_POOL).items();
     let is_held = |version: &Value| held.iter().any(|pool| pool.object().value(Pool::VERSION) == version);
     let mut versions = Vec::new();
     for path in paths {

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::table::Cluster;
+use super::mode::ClusterMode;
+use super::pools::ClusterPools;
 use crate::engine::Change;
 use crate::google::address::Address;
 use crate::google::calls::NODES;
@@ -17,8 +18,8 @@ use crate::schema::{Json, Report, Value};
 impl Google {
     /// Names the pools that will move, since other resources' plans cannot show it.
     pub async fn warn_of_moving_pools(&self, cx: &Context, change: &Change, report: &mut Report) -> Result<()> {
-        let key = Cluster::NODE_LOCATIONS;
-        if change.is_create() || !change.changed(key) || change.planned.has(Cluster::ENABLE_AUTOPILOT) {
+        let key = ClusterPools::NODE_LOCATIONS;
+        if change.is_create() || !change.changed(key) || change.planned.has(ClusterMode::ENABLE_AUTOPILOT) {
             return Ok(());
         }
         let cluster = self.cluster(cx, &Address::of(&change.prior)?).await?;
@@ -42,10 +43,10 @@ impl Google {
 
     /// Moves back the inline pools that have written zones.
     pub async fn restore_pool_zones(&self, cx: &Context, cluster: &Address, change: &Change) -> Result<()> {
-        if !change.changed(Cluster::NODE_LOCATIONS) {
+        if !change.changed(ClusterPools::NODE_LOCATIONS) {
             return Ok(());
         }
-        let blocks = [&change.config, &change.planned].map(|side| side.value(Cluster::NODE_POOL).items().iter());
+        let blocks = [&change.config, &change.planned].map(|side| side.value(ClusterPools::NODE_POOL).items().iter());
         let [configured, planned] = blocks.map(|blocks| blocks.map(Value::object));
         for (config, planned) in configured.zip(planned) {
             let written: BTreeSet<&str> = config.get(Pool::NODE_LOCATIONS).into_iter().flatten().collect();

@@ -3,7 +3,6 @@
 pub mod containerd;
 pub mod document;
 pub mod footprint;
-pub mod generated;
 pub mod hardware;
 pub mod kubelet;
 mod lifecycle;

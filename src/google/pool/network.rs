@@ -2,7 +2,7 @@
 
 use crate::google::calls::{Calls, NO_CALL, NODES};
 use crate::google::fields::{Choice, Int64, Link, RangeOrSize, turned_off};
-use crate::schema::{Block, Restart, Site, Table};
+use crate::schema::{Block, Restart, Site, Table, Value};
 
 #[derive(Block)]
 #[block(force_new)]
@@ -90,4 +90,11 @@ fn replace_only_when_added(overprovisioning: &mut Table) {
 
 fn has_profile(site: &Site) -> bool {
     site.block.has(PoolNetwork::ACCELERATOR_NETWORK_PROFILE)
+}
+
+/// GKE names the ranges that it makes `gke-CLUSTER-pods-SUFFIX` and `gke-CLUSTER-services-SUFFIX`.
+pub fn is_made_by_gke(range: &Value) -> bool {
+    range
+        .as_str()
+        .is_some_and(|name| name.starts_with("gke-") && (name.contains("-pods-") || name.contains("-services-")))
 }

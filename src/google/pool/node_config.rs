@@ -8,7 +8,7 @@ use crate::google::calls::{Calls, IMAGE, MACHINE, NO_CALL, NODES};
 use crate::google::fields::{
     Choice, CpuPlatform, Scope, Seconds, Toggle, gains_an_item, has_members, is_swapped, removed,
 };
-use crate::schema::{Block, Effect, Map, Restart, Set, Site, Value, ignore_case};
+use crate::schema::{Block, Draft, Effect, Map, Restart, Set, Site, Value, ignore_case};
 
 pub const LOGGING_VARIANTS: &[&str] = &["DEFAULT", "MAX_THROUGHPUT"];
 /// Starts the keys of the label and the taint that GKE Sandbox adds, and that a request may not hold.
@@ -16,7 +16,7 @@ pub const SANDBOX_PREFIX: &str = "sandbox.gke.io/";
 
 #[derive(Block)]
 #[block(force_new)]
-#[block(generates(super::generated::node_config))]
+#[block(generates(omit_repeated_settings))]
 pub struct NodeConfig {
     /// Compute machine type, such as `e2-standard-4`.
     #[attr(computed, sent_by(MACHINE, "machineType"), restarts(Restart::Pool))]
@@ -254,4 +254,11 @@ fn only_gains_legacy_switch(site: &Site) -> bool {
     written.retain(|_, value| !value.is_null());
     written.entry("disable-legacy-endpoints".into()).or_insert("true".into());
     Value::Map(written) == *site.before
+}
+
+fn omit_repeated_settings(draft: &mut Draft) {
+    // These repeat `disk_type` and `disk_size_gb`, and would contradict an edit of those.
+    draft.omit(NodeConfig::BOOT_DISK.dot(BootDisk::DISK_TYPE));
+    draft.omit(NodeConfig::BOOT_DISK.dot(BootDisk::SIZE_GB));
+    draft.omit_if_blank(NodeConfig::LOCAL_SSD_COUNT);
 }

@@ -1,6 +1,6 @@
 //! The rows of a node pool, which the standalone resource and a cluster's `node_pool` blocks share.
 
-use super::network::PoolNetwork;
+use super::network::{PoolNetwork, is_made_by_gke};
 use super::node_config::NodeConfig;
 use super::upgrades::UpgradeSettings;
 use crate::engine::known_route;
@@ -9,7 +9,7 @@ use crate::google::address::{Address, Common};
 use crate::google::calls::{self, AUTOSCALING, Calls, MANAGEMENT, NO_CALL, NODE_VERSION, NODES, ROLLOUT, SIZE};
 use crate::google::fields::{Int64, Name, Seconds, Toggle, has_members, last_segment, turned_off};
 use crate::google::versions::is_resolved;
-use crate::schema::{ApiPath, Block, Json, Kind, Object, Report, Restart, Route, Set, Site, Table, Value};
+use crate::schema::{ApiPath, Block, Draft, Json, Kind, Object, Report, Restart, Route, Set, Site, Table, Value};
 
 /// A group of identical nodes in a GKE Standard cluster.
 #[derive(Block)]
@@ -28,7 +28,7 @@ pub struct NodePool {
 }
 
 #[derive(Block)]
-#[block(generates(super::generated::pool))]
+#[block(generates(omit_what_gke_derives))]
 pub struct Pool {
     /// Name of the pool. Without it, one is generated.
     #[attr(computed, locates, conflicts(Self::NAME_PREFIX), moves_with(Self::NAME_PREFIX))]
@@ -228,4 +228,15 @@ fn route(table: &Table, path: &ApiPath) -> Option<Route> {
     // In a `node_pool` block, what has no call of its own carries the block's.
     let known = known_route(table, path).filter(|route| calls::is_for_pool(route.call));
     known.or_else(|| calls::route_by_convention(table, path, "config", FIXED_MEMBERS, NODES))
+}
+
+fn omit_what_gke_derives(draft: &mut Draft) {
+    // `node_count` is the size now, and also the size to start with.
+    draft.omit(Pool::INITIAL_NODE_COUNT);
+    // A range that GKE made is the cluster's, which the pool gets unasked.
+    let pod_range = Pool::NETWORK_CONFIG.dot(PoolNetwork::POD_RANGE);
+    if !draft.state.has(pod_range) || is_made_by_gke(draft.state.value(pod_range)) {
+        draft.omit(pod_range);
+        draft.omit(Pool::NETWORK_CONFIG.dot(PoolNetwork::POD_IPV4_CIDR_BLOCK));
+    }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use kaas::cli::install::SOURCE;
+use kaas::cli::SOURCE;
 use kaas::provider::{Catalog, IdentityPart, Impact, Invocable, Managed, Served, Spec};
 use kaas::schema::Table;
 use kaas_harness::{entries, project_root};

@@ -1,17 +1,10 @@
 //! What AKS would refuse of an Automatic cluster.
 
-use super::table::{AutomaticCluster, PrivateCluster, RoutingIngress};
+use super::table::{AutomaticCluster, PrivateCluster};
 use crate::azure::aks::cluster::access::{ApiServerAccessProfile, ClusterIdentity};
 use crate::azure::aks::cluster::checks::refuse_all;
 use crate::engine::Change;
-use crate::schema::{Object, Report};
-
-pub fn names_a_controller(routing: &Object, report: &mut Report) {
-    let nginx = RoutingIngress::DEFAULT_NGINX_CONTROLLER;
-    if routing.value(nginx).is_empty() && routing.value(RoutingIngress::ISTIO_ENABLED).is_zero() {
-        report.warn(nginx, "Application routing has no controller", "Set default_nginx_controller or istio_enabled.");
-    }
-}
+use crate::schema::Report;
 
 /// A network or a zone of your own needs an identity that can be given rights on it beforehand.
 pub fn network_fits_identity(change: &Change, report: &mut Report) {

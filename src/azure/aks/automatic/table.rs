@@ -1,6 +1,5 @@
 //! The rows of `kaas_aks_automatic_cluster`. Their paths are relative to the cluster's properties.
 
-use super::checks;
 use crate::azure::aks::cluster::SETTINGS;
 use crate::azure::aks::cluster::access::{
     ApiServerAccessProfile, ClusterIdentity, Kubeconfigs, is_managed_identity, is_private_zone,
@@ -13,7 +12,7 @@ use crate::azure::arm::{ApiAccess, InGroup, Placement};
 use crate::azure::fields::{KeyVaultId, NONE_IS_UNSET, SubnetId, fold_enumerations, only};
 use crate::schema::Restart::{AllPools, Nothing};
 use crate::schema::codec::Codec;
-use crate::schema::{Block, Draft, Json, Object, Site, Table, ignore_case};
+use crate::schema::{Block, Draft, Json, Object, Report, Site, Table, ignore_case};
 
 /// An AKS Automatic cluster, in which AKS provisions the nodes, upgrades them and chooses most settings. This type
 /// follows the source of azurerm 5.2, the API description and recordings of the service; it has not been compared
@@ -140,7 +139,7 @@ pub struct CertificateAuthority {
 
 /// Application routing, a managed ingress controller. Without the block, AKS sets one up.
 #[derive(Block)]
-#[block(rule(checks::names_a_controller))]
+#[block(rule(names_a_controller))]
 pub struct RoutingIngress {
     #[attr(flatten, without(WebAppRouting::DNS_ZONE_ID), adjust(drop_older_forms))]
     pub routing: WebAppRouting,
@@ -190,6 +189,13 @@ fn omit_managed_network(draft: &mut Draft) {
 fn swaps_zone(site: &Site) -> bool {
     let stays_private = [site.prior, site.config].iter().all(|side| side.has(AutomaticCluster::PRIVATE_CLUSTER));
     stays_private && site.after.as_str() != Some("None")
+}
+
+fn names_a_controller(routing: &Object, report: &mut Report) {
+    let nginx = RoutingIngress::DEFAULT_NGINX_CONTROLLER;
+    if routing.value(nginx).is_empty() && routing.value(RoutingIngress::ISTIO_ENABLED).is_zero() {
+        report.warn(nginx, "Application routing has no controller", "Set default_nginx_controller or istio_enabled.");
+    }
 }
 
 /// Left unsaid, AKS would set a controller up.

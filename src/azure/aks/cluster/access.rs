@@ -3,8 +3,7 @@
 use serde_json::json;
 
 use super::PRINCIPAL;
-use super::network::NetworkProfile;
-use super::table::Cluster;
+use super::network::{NetworkProfile, Networking};
 use crate::azure::aks::edits::{is_added, is_removed, is_turned_off, loosened_when_off, loosened_when_on};
 use crate::azure::aks::kubeconfig::Credentials;
 use crate::azure::arm::ResourceId;
@@ -137,7 +136,7 @@ pub struct Access {
 
     #[attr(sticky, guard, force_new)]
     pub linux_profile: Option<LinuxProfile>,
-    #[attr(computed, moves_with(Cluster::NETWORK_PROFILE.dot(NetworkProfile::NETWORK_PLUGIN)))]
+    #[attr(computed, moves_with(Networking::NETWORK_PROFILE.dot(NetworkProfile::NETWORK_PLUGIN)))]
     pub windows_profile: Option<WindowsProfile>,
 }
 

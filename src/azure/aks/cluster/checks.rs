@@ -3,8 +3,8 @@
 use ipnet::IpNet;
 
 use super::access::{AUTHORIZED_RANGES, Access, ApiServerAccessProfile, ClusterIdentity, KubeletIdentity};
-use super::migration::{self, OUTBOUND_TYPE, ranges_in};
-use super::network::{AdvancedNetworking, LoadBalancerProfile, NetworkProfile};
+use super::migration;
+use super::network::{AdvancedNetworking, LoadBalancerProfile, NetworkProfile, Networking, OUTBOUND_TYPE, ranges_in};
 use super::profiles::{BootstrapProfile, NodeProvisioningProfile};
 use super::table::Cluster;
 use crate::azure::aks::pool::PoolSettings;
@@ -102,7 +102,7 @@ pub fn overlay_names_one_pool(cluster: &Object, report: &mut Report) {
 pub fn plan_is_feasible(change: &Change, report: &mut Report) {
     let touches = |key: Key| change.is_create() || change.changed(key);
     let planned = &change.planned;
-    if touches(Cluster::NETWORK_PROFILE.any()) {
+    if touches(Networking::NETWORK_PROFILE.any()) {
         cilium_fits(planned, report);
     }
     ranges_are_free(change, report);
@@ -120,7 +120,7 @@ pub fn plan_is_feasible(change: &Change, report: &mut Report) {
         );
     }
     let sizes = [PoolSettings::NODE_COUNT, PoolSettings::MAX_COUNT];
-    let has_own_plugin = planned.get(Cluster::NETWORK_PROFILE.dot(NetworkProfile::NETWORK_PLUGIN)) == Some("none");
+    let has_own_plugin = planned.get(Networking::NETWORK_PROFILE.dot(NetworkProfile::NETWORK_PLUGIN)) == Some("none");
     if !has_own_plugin && sizes.into_iter().any(|size| touches(Cluster::DEFAULT_NODE_POOL.dot(size).any())) {
         pod_range_holds_the_nodes(planned, report);
     }
@@ -142,7 +142,7 @@ pub fn plan_is_feasible(change: &Change, report: &mut Report) {
 
 /// AKS drops the settings of a way out that is left, so the configuration must drop them too.
 fn outbound_profiles_stay_in_use(change: &Change, report: &mut Report) {
-    let network = Cluster::NETWORK_PROFILE;
+    let network = Networking::NETWORK_PROFILE;
     let Some(way_out) = change.planned.get(OUTBOUND_TYPE).filter(|_| change.changed(OUTBOUND_TYPE)) else { return };
     let gateway = network.dot(NetworkProfile::NAT_GATEWAY_PROFILE).any();
     let balancer = network.dot(NetworkProfile::LOAD_BALANCER_PROFILE).any();
@@ -165,8 +165,9 @@ fn announce_follow_ups(change: &Change, report: &mut Report) {
         let detail = "Running nodes keep the old source of images until then.";
         report.warn(Cluster::BOOTSTRAP_PROFILE, "Upgrade each pool's node image after this apply", detail);
     }
-    let membership =
-        Cluster::NETWORK_PROFILE.dot(NetworkProfile::LOAD_BALANCER_PROFILE).dot(LoadBalancerProfile::BACKEND_POOL_TYPE);
+    let membership = Networking::NETWORK_PROFILE
+        .dot(NetworkProfile::LOAD_BALANCER_PROFILE)
+        .dot(LoadBalancerProfile::BACKEND_POOL_TYPE);
     if change.changed(membership) && change.prior.has(membership) {
         let detail = "Every node leaves the load balancer and joins it again, which takes longer in a large cluster.";
         report.warn(membership, "Incoming traffic to services is interrupted", detail);
@@ -174,7 +175,7 @@ fn announce_follow_ups(change: &Change, report: &mut Report) {
 }
 
 fn cilium_fits(cluster: &Object, report: &mut Report) {
-    let network = Cluster::NETWORK_PROFILE;
+    let network = Networking::NETWORK_PROFILE;
     let (data_plane, policy) =
         (network.dot(NetworkProfile::NETWORK_DATA_PLANE), network.dot(NetworkProfile::NETWORK_POLICY));
     let security = network.dot(NetworkProfile::ADVANCED_NETWORKING).dot(AdvancedNetworking::SECURITY_ENABLED);
@@ -204,7 +205,7 @@ fn ranges_are_free(change: &Change, report: &mut Report) {
         NetworkProfile::POD_CIDR.any(),
         NetworkProfile::POD_CIDRS.any(),
     ];
-    for key in keys.map(|key| Cluster::NETWORK_PROFILE.dot(key)) {
+    for key in keys.map(|key| Networking::NETWORK_PROFILE.dot(key)) {
         let in_use = ranges_in(change.prior.value(key));
         for range in ranges_in(change.planned.value(key)).into_iter().filter(|range| !in_use.contains(range)) {
             let mut reserved = RESERVED_RANGES.iter().filter_map(|reserved| reserved.parse::<IpNet>().ok());
@@ -220,8 +221,8 @@ fn pod_range_holds_the_nodes(cluster: &Object, report: &mut Report) {
     let pool = cluster.value(Cluster::DEFAULT_NODE_POOL).object();
     let size =
         if pool.has(PoolSettings::AUTO_SCALING_ENABLED) { PoolSettings::MAX_COUNT } else { PoolSettings::NODE_COUNT };
-    let keys =
-        [NetworkProfile::POD_CIDR.any(), NetworkProfile::POD_CIDRS.any()].map(|key| Cluster::NETWORK_PROFILE.dot(key));
+    let keys = [NetworkProfile::POD_CIDR.any(), NetworkProfile::POD_CIDRS.any()]
+        .map(|key| Networking::NETWORK_PROFILE.dot(key));
     let mut all =
         keys.into_iter().flat_map(|key| ranges_in(cluster.value(key)).into_iter().map(move |range| (key, range)));
     let Some(((key, range), nodes)) = all.find(|(_, range)| range.addr().is_ipv4()).zip(pool.get(size)) else { return };

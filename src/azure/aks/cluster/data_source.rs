@@ -5,7 +5,7 @@ use async_trait::async_trait;
 use super::access::{Access, ClusterIdentity, EntraAccess, Kubeconfigs, ServicePrincipal, WindowsProfile};
 use super::addons::{AciConnector, Addons};
 use super::document;
-use super::network::NetworkProfile;
+use super::network::{NetworkProfile, Networking};
 use super::table::Cluster;
 use crate::azure::aks::pool::PoolFacts;
 use crate::azure::aks::{CLUSTERS, READ_TIMEOUT};
@@ -90,7 +90,7 @@ const SHOWN_IN_PART: &[(Key, &[Key])] = &[
         ],
     ),
     (
-        Cluster::NETWORK_PROFILE.any(),
+        Networking::NETWORK_PROFILE.any(),
         &[
             NetworkProfile::DNS_SERVICE_IP.any(),
             NetworkProfile::DOCKER_BRIDGE_CIDR.any(),
@@ -114,7 +114,7 @@ fn keep_shown(table: &mut Table) {
     table.at(Access::IDENTITY.dot(ClusterIdentity::IDENTITY_IDS)).kind = Vec::<String>::kind();
     // These two show what the API says, `msi` and `none` included.
     table.at(Access::SERVICE_PRINCIPAL).present(Json::is_object);
-    table.at(Cluster::NETWORK_PROFILE.dot(NetworkProfile::NETWORK_POLICY)).api.codec = None;
+    table.at(Networking::NETWORK_PROFILE.dot(NetworkProfile::NETWORK_POLICY)).api.codec = None;
     table.each(&|row| row.deprecated = None);
 }
 

@@ -4,12 +4,12 @@ use futures_util::future::OptionFuture;
 use serde_json::json;
 
 use super::access::Kubeconfigs;
-use super::{addons, binding, maintenance, migration, network};
+use super::{addons, binding, maintenance, network};
 use crate::azure::aks::kubeconfig::{Kubeconfig, Role};
 use crate::azure::aks::pool::{PoolSettings, writes};
 use crate::azure::arm::{self, Remote};
 use crate::runtime::{Cause, Context, Error, Health, Result};
-use crate::schema::api::text;
+use crate::schema::api::{items, text};
 use crate::schema::{ApiPath, Json, Object};
 
 /// Whether a read takes in the maintenance windows, which cost a request.
@@ -70,7 +70,7 @@ pub async fn rewrite(cluster: &Remote<'_>, edit: impl Fn(&mut Json) + Sync) -> R
         let before = live.clone();
         edit(live);
         network::keep_no_proxy_order(&before, live);
-        migration::keep_consistent(&before, live);
+        keep_network_consistent(&before, live);
         *live != before || arm::health(&live["properties"]) != Health::Ready
     };
     cluster.amend(edit).await
@@ -113,4 +113,22 @@ pub fn single_out_default_pool(cx: &Context, cluster: &mut Json, block: &Object)
     let pool = pool.or_else(|| writes::first_system_pool(cluster).cloned());
     binding::note_pools(cx, cluster, name, pool.as_ref().map_or("", |pool| text(&pool["name"])));
     cluster["properties"]["agentPoolProfiles"] = pool.into_iter().collect();
+}
+
+/// Brings along the members that say the same as an edited one, since AKS refuses a profile that disagrees with itself.
+fn keep_network_consistent(live: &Json, edited: &mut Json) {
+    let before = &live["properties"]["networkProfile"];
+    let Some(after) = edited.pointer_mut("/properties/networkProfile") else { return };
+    if after["networkDataplane"] == "cilium" && before["networkDataplane"] != "cilium" {
+        after["networkPolicy"] = "cilium".into();
+    }
+    let is_ipv4 = |range: &&Json| !text(range).contains(':');
+    match (after["podCidr"] != before["podCidr"], after["podCidrs"] != before["podCidrs"]) {
+        (true, false) => {
+            let ipv6 = items(&before["podCidrs"]).iter().filter(|range| !is_ipv4(range));
+            after["podCidrs"] = [&after["podCidr"]].into_iter().chain(ipv6).cloned().collect();
+        }
+        (false, true) => after["podCidr"] = items(&after["podCidrs"]).iter().find(is_ipv4).cloned().into(),
+        _ => {}
+    }
 }

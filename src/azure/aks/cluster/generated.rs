@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 
 use super::access::{Access, KubeletIdentity, WindowsProfile};
-use super::maintenance::Schedule;
-use super::network::{LoadBalancerProfile, NetworkProfile};
+use super::image_cleaner::ImageCleaner;
+use super::maintenance::{MaintenanceWindows, Schedule};
+use super::network::{LoadBalancerProfile, NetworkProfile, Networking};
 use super::table::Cluster;
 use crate::azure::aks::pool::PoolSettings;
 use crate::azure::aks::power::leave_running_unwritten;
@@ -37,18 +38,19 @@ pub fn cluster(draft: &mut Draft) {
     if windows.get(WindowsProfile::ADMIN_USERNAME) == Some("azureuser") && !has_settings {
         draft.omit(Access::WINDOWS_PROFILE);
     }
-    if !state.has(Cluster::IMAGE_CLEANER_ENABLED) {
-        draft.omit(Cluster::IMAGE_CLEANER_INTERVAL_HOURS);
+    if !state.has(ImageCleaner::IMAGE_CLEANER_ENABLED) {
+        draft.omit(ImageCleaner::IMAGE_CLEANER_INTERVAL_HOURS);
     }
     // AKS refuses a start that lies in the past.
-    for window in [Cluster::MAINTENANCE_WINDOW_AUTO_UPGRADE, Cluster::MAINTENANCE_WINDOW_NODE_OS] {
+    for window in [MaintenanceWindows::MAINTENANCE_WINDOW_AUTO_UPGRADE, MaintenanceWindows::MAINTENANCE_WINDOW_NODE_OS]
+    {
         let start = state.get(window.dot(Schedule::START_DATE)).and_then(|date| date.parse::<Timestamp>().ok());
         if start.is_none_or(|start| start < Timestamp::now()) {
             draft.omit(window.dot(Schedule::START_DATE));
         }
     }
 
-    let network = Cluster::NETWORK_PROFILE;
+    let network = Networking::NETWORK_PROFILE;
     let balancer = network.dot(NetworkProfile::LOAD_BALANCER_PROFILE);
     let usual_balancer = Object::default().with(LoadBalancerProfile::MANAGED_OUTBOUND_IP_COUNT, 1);
     if *draft.config.value(balancer).object() == usual_balancer {

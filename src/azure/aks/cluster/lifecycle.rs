@@ -8,8 +8,8 @@ use super::default_pool::PROFILE_PATH;
 use super::profiles::KeyManagementService;
 use super::table::Cluster;
 use super::{
-    IMPORT_FORMS, PRINCIPAL, SETTINGS, TIMEOUTS, UPGRADE, binding, checks, document, footprint, is_automatic,
-    maintenance, migration, upgrade,
+    IMPORT_FORMS, PRINCIPAL, SETTINGS, TIMEOUTS, UPGRADE, binding, checks, document, footprint, generated,
+    is_automatic, maintenance, migration, upgrade,
 };
 use crate::azure::aks::pool::PoolSettings;
 use crate::azure::aks::pool::footprint::in_cluster;
@@ -21,10 +21,18 @@ use crate::pools::{self, Nodes};
 use crate::provider::Spec;
 use crate::runtime::{Context, Error, Found, Health, Result};
 use crate::schema::api::{merge, take, text};
-use crate::schema::{ApiPath, Block, Json, Key, Object, Report, ignore_case};
+use crate::schema::{ApiPath, Block, Json, Key, Object, Report, Table, ignore_case};
 
 const VAULT_ID_PATH: &str = "properties.securityProfile.azureKeyVaultKms.keyVaultResourceId";
 const VAULTS: ResourceType = ResourceType { name: "Microsoft.KeyVault/vaults", api_version: "2023-07-01" };
+
+fn table() -> Table {
+    let mut table = Cluster::table();
+    table.rule(checks::settings_agree);
+    table.rule(checks::overlay_names_one_pool);
+    table.generates(generated::cluster);
+    table
+}
 
 pub struct Clusters;
 
@@ -38,7 +46,7 @@ impl ArmType for Clusters {
             import_forms: IMPORT_FORMS,
             official_version: 2,
             footprint: Some(footprint::of_cluster),
-            ..Spec::new("kaas_aks_cluster", "azurerm_kubernetes_cluster", Cluster::table).cluster()
+            ..Spec::new("kaas_aks_cluster", "azurerm_kubernetes_cluster", table).cluster()
         }
     }
 

@@ -4,11 +4,12 @@ use jiff::Timestamp;
 use reqwest::Method;
 use serde_json::json;
 
-use super::table::Cluster;
+use super::MAINTENANCE;
 use crate::azure::arm::Remote;
 use crate::azure::fields::{Date, Time};
 use crate::engine::Change;
 use crate::runtime::Result;
+use crate::schema::Restart::Nothing;
 use crate::schema::api::{take, text};
 use crate::schema::{Block, Json, Key, Kind, Object, Report, Set, Site, Value};
 
@@ -17,13 +18,27 @@ pub const MEMBER: &str = "$maintenance";
 const COLLECTION: &str = "maintenanceConfigurations";
 
 const WINDOWS: [(Key, &str); 3] = [
-    (Cluster::MAINTENANCE_WINDOW.any(), "default"),
-    (Cluster::MAINTENANCE_WINDOW_AUTO_UPGRADE.any(), "aksManagedAutoUpgradeSchedule"),
-    (Cluster::MAINTENANCE_WINDOW_NODE_OS.any(), "aksManagedNodeOSUpgradeSchedule"),
+    (MaintenanceWindows::MAINTENANCE_WINDOW.any(), "default"),
+    (MaintenanceWindows::MAINTENANCE_WINDOW_AUTO_UPGRADE.any(), "aksManagedAutoUpgradeSchedule"),
+    (MaintenanceWindows::MAINTENANCE_WINDOW_NODE_OS.any(), "aksManagedNodeOSUpgradeSchedule"),
 ];
 
 const UNUSED: &str = "the frequency has no use for it";
 const DAYS: &[&str] = &["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+
+#[derive(Block)]
+pub struct MaintenanceWindows {
+    #[attr(update(MAINTENANCE), api("/$maintenance.default"), restarts(Nothing))]
+    pub maintenance_window: Option<MaintenanceWindow>,
+    /// When `automatic_upgrade_channel` may upgrade the cluster.
+    #[attr(update(MAINTENANCE), api("/$maintenance.aksManagedAutoUpgradeSchedule.maintenanceWindow"))]
+    #[attr(restarts(Nothing))]
+    pub maintenance_window_auto_upgrade: Option<Schedule>,
+    /// When `node_os_upgrade_channel` may update the nodes.
+    #[attr(update(MAINTENANCE), api("/$maintenance.aksManagedNodeOSUpgradeSchedule.maintenanceWindow"))]
+    #[attr(restarts(Nothing))]
+    pub maintenance_window_node_os: Option<Schedule>,
+}
 
 /// When AKS may roll out its own weekly releases to the cluster.
 #[derive(Block)]

@@ -1,63 +1,19 @@
-//! Changes to the network of a running cluster: which of them AKS can make, and in what order it takes them.
+//! Changes to the network of a running cluster: what they cost, and in what order AKS takes them.
 
-use ipnet::IpNet;
-
-use super::network::NetworkProfile;
-use super::table::Cluster;
+use super::network::{NetworkProfile, Networking, OUTBOUND_TYPE};
 use super::{SETTINGS, document};
 use crate::azure::arm::Remote;
 use crate::engine::Change;
 use crate::runtime::Result;
-use crate::schema::api::{items, merge, text};
-use crate::schema::{Json, Key, Report, Site, Value};
+use crate::schema::api::merge;
+use crate::schema::{Json, Key, Report};
 
-const POLICY: Key<Option<String>> = Cluster::NETWORK_PROFILE.dot(NetworkProfile::NETWORK_POLICY);
-const PLUGIN_MODE: Key<Option<String>> = Cluster::NETWORK_PROFILE.dot(NetworkProfile::NETWORK_PLUGIN_MODE);
-const DATA_PLANE: Key<Option<String>> = Cluster::NETWORK_PROFILE.dot(NetworkProfile::NETWORK_DATA_PLANE);
-pub const OUTBOUND_TYPE: Key<String> = Cluster::NETWORK_PROFILE.dot(NetworkProfile::OUTBOUND_TYPE);
+const POLICY: Key<Option<String>> = Networking::NETWORK_PROFILE.dot(NetworkProfile::NETWORK_POLICY);
+const PLUGIN_MODE: Key<Option<String>> = Networking::NETWORK_PROFILE.dot(NetworkProfile::NETWORK_PLUGIN_MODE);
+const DATA_PLANE: Key<Option<String>> = Networking::NETWORK_PROFILE.dot(NetworkProfile::NETWORK_DATA_PLANE);
 
 /// What the move to overlay consists of.
 const OVERLAY_MEMBERS: [&str; 4] = ["networkPlugin", "networkPluginMode", "podCidr", "podCidrs"];
-
-pub fn is_no_move_to_overlay(site: &Site) -> bool {
-    let plugins = (site.before.as_str(), site.after.as_str());
-    plugins != (Some("kubenet"), Some("azure")) || !site.block.has(NetworkProfile::NETWORK_PLUGIN_MODE)
-}
-
-pub fn leaves_cilium(site: &Site) -> bool {
-    site.before.as_str() == Some("cilium")
-}
-
-pub fn leaves_standard(site: &Site) -> bool {
-    site.before.as_str() == Some("standard")
-}
-
-/// Whether a list of IP families, or of their ranges, changes other than by gaining one at its end.
-pub fn does_not_only_add(site: &Site) -> bool {
-    !site.after.items().starts_with(site.before.items())
-}
-
-/// Whether a pod range that is in use would end, which it never does in place.
-pub fn moves_pods(site: &Site) -> bool {
-    let was_overlay = site.prior_block.has(NetworkProfile::NETWORK_PLUGIN_MODE);
-    // The move to overlay gives every pod a new address anyway.
-    if !was_overlay && site.block.has(NetworkProfile::NETWORK_PLUGIN_MODE) {
-        return false;
-    }
-    let wanted = ranges_in(site.after);
-    let survives = |old: &IpNet| {
-        let can_widen = was_overlay && old.addr().is_ipv4();
-        wanted.iter().any(|new| new == old || can_widen && new.contains(old))
-    };
-    !ranges_in(site.before).iter().all(survives)
-}
-
-/// The known ranges of a value that holds one or several.
-pub fn ranges_in(value: &Value) -> Vec<IpNet> {
-    let mut ranges = Vec::new();
-    value.each_scalar(&mut |range| ranges.extend(range.as_str().and_then(|range| range.parse::<IpNet>().ok())));
-    ranges
-}
 
 /// AKS swaps Azure's policy engine and Calico only by way of none, and moves to overlay only without either.
 fn goes_by_way_of_no_policy(change: &Change) -> bool {
@@ -78,7 +34,7 @@ pub fn announce(change: &Change, report: &mut Report) {
                       nat_gateway_profile that is written takes effect with it.";
         report.warn(OUTBOUND_TYPE, "The cluster's outbound addresses change", detail);
     }
-    let sku = Cluster::NETWORK_PROFILE.dot(NetworkProfile::LOAD_BALANCER_SKU);
+    let sku = Networking::NETWORK_PROFILE.dot(NetworkProfile::LOAD_BALANCER_SKU);
     if change.changed(sku) {
         let detail = "Inbound addresses stay, and outbound ones change. There is no way back.";
         report.warn(sku, "Services are down while the load balancer is migrated", detail);
@@ -117,23 +73,5 @@ pub fn bring_outbound_profile(change: &Change, live: &mut Json) {
         if let Some(profile) = planned["properties"]["networkProfile"].get(member) {
             merge(&mut live["properties"]["networkProfile"][member], profile.clone());
         }
-    }
-}
-
-/// Brings along the members that say the same as an edited one, since AKS refuses a profile that disagrees with itself.
-pub fn keep_consistent(live: &Json, edited: &mut Json) {
-    let before = &live["properties"]["networkProfile"];
-    let Some(after) = edited.pointer_mut("/properties/networkProfile") else { return };
-    if after["networkDataplane"] == "cilium" && before["networkDataplane"] != "cilium" {
-        after["networkPolicy"] = "cilium".into();
-    }
-    let is_ipv4 = |range: &&Json| !text(range).contains(':');
-    match (after["podCidr"] != before["podCidr"], after["podCidrs"] != before["podCidrs"]) {
-        (true, false) => {
-            let ipv6 = items(&before["podCidrs"]).iter().filter(|range| !is_ipv4(range));
-            after["podCidrs"] = [&after["podCidr"]].into_iter().chain(ipv6).cloned().collect();
-        }
-        (false, true) => after["podCidr"] = items(&after["podCidrs"]).iter().find(is_ipv4).cloned().into(),
-        _ => {}
     }
 }

@@ -3,23 +3,30 @@
 use std::collections::HashSet;
 use std::net::{IpAddr, Ipv4Addr};
 
-use super::migration::{
-    OUTBOUND_TYPE, does_not_only_add, is_no_move_to_overlay, leaves_cilium, leaves_standard, moves_pods, ranges_in,
-};
-use super::table::Cluster;
+use ipnet::IpNet;
+
 use crate::azure::aks::edits::{always, loosened_when_off};
 use crate::azure::fields::{NONE_IS_UNSET, PublicIpId, PublicIpPrefixId, both_none};
 use crate::schema::Restart::{AllPools, Nothing};
 use crate::schema::api::{items, take, text};
 use crate::schema::codec::Codec;
-use crate::schema::{ApiPath, Block, Cidr, Json, Key, Object, Report, Secret, Set, ignore_case};
+use crate::schema::{ApiPath, Block, Cidr, Json, Key, Object, Report, Secret, Set, Site, Value, ignore_case};
 
 const OUTBOUND_TYPES: &[&str] =
     &["loadBalancer", "userDefinedRouting", "managedNATGateway", "userAssignedNATGateway", "none"];
 const NEVER_SENT: &str = "azurerm 3 accepted this and never sent it. Move it into load_balancer_profile, or remove it.";
 const MOVES_PODS: &str = "a range is changed other than by widening the IPv4 range of an overlay";
-const IP_VERSIONS: Key = Cluster::NETWORK_PROFILE.dot(NetworkProfile::IP_VERSIONS).any();
+const IP_VERSIONS: Key = Networking::NETWORK_PROFILE.dot(NetworkProfile::IP_VERSIONS).any();
+pub const OUTBOUND_TYPE: Key<String> = Networking::NETWORK_PROFILE.dot(NetworkProfile::OUTBOUND_TYPE);
 const ID_LIST: Codec = Codec::Wrapped("id");
+
+#[derive(Block)]
+pub struct Networking {
+    #[attr(computed)]
+    pub network_profile: Option<NetworkProfile>,
+    #[attr(present(is_proxy_on), sends("enabled", "true"), clear(r#"{"enabled": false}"#), restarts(AllPools))]
+    pub http_proxy_config: Option<HttpProxyConfig>,
+}
 
 /// The cluster's network. Without it, AKS uses Azure CNI in overlay mode.
 #[derive(Block)]
@@ -280,4 +287,49 @@ fn balancer_fits(network: &Object, report: &mut Report) {
             report.error(key, format!("{key} needs the standard load balancer"), "Set load_balancer_sku to standard.");
         }
     }
+}
+
+/// AKS keeps the settings of a proxy that is switched off.
+fn is_proxy_on(proxy: &Json) -> bool {
+    proxy.is_object() && proxy["enabled"] != false
+}
+
+fn is_no_move_to_overlay(site: &Site) -> bool {
+    let plugins = (site.before.as_str(), site.after.as_str());
+    plugins != (Some("kubenet"), Some("azure")) || !site.block.has(NetworkProfile::NETWORK_PLUGIN_MODE)
+}
+
+fn leaves_cilium(site: &Site) -> bool {
+    site.before.as_str() == Some("cilium")
+}
+
+fn leaves_standard(site: &Site) -> bool {
+    site.before.as_str() == Some("standard")
+}
+
+/// Whether a list of IP families, or of their ranges, changes other than by gaining one at its end.
+fn does_not_only_add(site: &Site) -> bool {
+    !site.after.items().starts_with(site.before.items())
+}
+
+/// Whether a pod range that is in use would end, which it never does in place.
+fn moves_pods(site: &Site) -> bool {
+    let was_overlay = site.prior_block.has(NetworkProfile::NETWORK_PLUGIN_MODE);
+    // The move to overlay gives every pod a new address anyway.
+    if !was_overlay && site.block.has(NetworkProfile::NETWORK_PLUGIN_MODE) {
+        return false;
+    }
+    let wanted = ranges_in(site.after);
+    let survives = |old: &IpNet| {
+        let can_widen = was_overlay && old.addr().is_ipv4();
+        wanted.iter().any(|new| new == old || can_widen && new.contains(old))
+    };
+    !ranges_in(site.before).iter().all(survives)
+}
+
+/// The known ranges of a value that holds one or several.
+pub fn ranges_in(value: &Value) -> Vec<IpNet> {
+    let mut ranges = Vec::new();
+    value.each_scalar(&mut |range| ranges.extend(range.as_str().and_then(|range| range.parse::<IpNet>().ok())));
+    ranges
 }

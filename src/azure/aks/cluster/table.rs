@@ -4,13 +4,14 @@ use super::access::{Access, Kubeconfigs};
 use super::addons::Addons;
 use super::autoscaler::AutoScalerProfile;
 use super::default_pool::{DefaultNodePool, PROFILE_PATH};
-use super::maintenance::{MaintenanceWindow, Schedule};
-use super::network::{HttpProxyConfig, NetworkProfile};
+use super::image_cleaner::ImageCleaner;
+use super::maintenance::MaintenanceWindows;
+use super::network::Networking;
 use super::profiles::{
     BootstrapProfile, Defender, KeyManagementService, MonitorMetrics, NodeProvisioningProfile, ServiceMeshProfile,
     StorageProfile, UpgradeOverride, WebAppRouting, WorkloadAutoscalerProfile, has_mesh,
 };
-use super::{MAINTENANCE, SETTINGS, UPGRADE, checks};
+use super::{SETTINGS, UPGRADE};
 use crate::azure::aks::edits::{always, is_turned_off, loosened_when_off};
 use crate::azure::aks::pool::{POOL, PoolSettings};
 use crate::azure::aks::power::{Power, is_stopping};
@@ -25,9 +26,7 @@ use crate::schema::{ApiPath, Block, Json, Route, Site, Table, Value};
 
 /// An Azure Kubernetes Service cluster, with its default node pool and maintenance windows.
 #[derive(Block)]
-#[block(api("properties"), update(SETTINGS), adjust(shape_cluster), rule(checks::settings_agree))]
-#[block(rule(checks::overlay_names_one_pool))]
-#[block(generates(super::generated::cluster))]
+#[block(api("properties"), update(SETTINGS), adjust(shape_cluster))]
 pub struct Cluster {
     #[attr(flatten)]
     pub address: InGroup,
@@ -79,16 +78,8 @@ pub struct Cluster {
     #[attr(api(""), restarts(Nothing))]
     #[attr(platform("`az aks upgrade --enable-force-upgrade` sets it, and AKS keeps it after it has run out."))]
     pub upgrade_override: Option<UpgradeOverride>,
-    #[attr(update(MAINTENANCE), api("/$maintenance.default"), restarts(Nothing))]
-    pub maintenance_window: Option<MaintenanceWindow>,
-    /// When `automatic_upgrade_channel` may upgrade the cluster.
-    #[attr(update(MAINTENANCE), api("/$maintenance.aksManagedAutoUpgradeSchedule.maintenanceWindow"))]
-    #[attr(restarts(Nothing))]
-    pub maintenance_window_auto_upgrade: Option<Schedule>,
-    /// When `node_os_upgrade_channel` may update the nodes.
-    #[attr(update(MAINTENANCE), api("/$maintenance.aksManagedNodeOSUpgradeSchedule.maintenanceWindow"))]
-    #[attr(restarts(Nothing))]
-    pub maintenance_window_node_os: Option<Schedule>,
+    #[attr(flatten)]
+    pub maintenance: MaintenanceWindows,
 
     #[attr(update(POOL), api("agentPoolProfiles.0"), sends("mode", r#""System""#), sends("osType", r#""Linux""#))]
     pub default_node_pool: DefaultNodePool,
@@ -100,10 +91,8 @@ pub struct Cluster {
     #[attr(api(""), restarts(Nothing))]
     pub workload_autoscaler_profile: Option<WorkloadAutoscalerProfile>,
 
-    #[attr(computed)]
-    pub network_profile: Option<NetworkProfile>,
-    #[attr(present(is_proxy_on), sends("enabled", "true"), clear(r#"{"enabled": false}"#), restarts(AllPools))]
-    pub http_proxy_config: Option<HttpProxyConfig>,
+    #[attr(flatten)]
+    pub networking: Networking,
     #[attr(computed)]
     pub bootstrap_profile: Option<BootstrapProfile>,
 
@@ -143,15 +132,8 @@ pub struct Cluster {
         restarts(Nothing)
     )]
     pub microsoft_defender: Option<Defender>,
-    /// Whether unused and vulnerable images are removed from the nodes.
-    #[attr(zero_is_unset, api("securityProfile.imageCleaner.enabled"), restarts(Nothing))]
-    #[attr(write_with(super::image_cleaner::write_switch))]
-    pub image_cleaner_enabled: Option<bool>,
-    /// Hours between runs of the image cleaner.
-    #[attr(zero_is_unset, range(24, 2160), default_in(3, 48), api("securityProfile.imageCleaner.intervalHours"))]
-    #[attr(platform("AKS sets it to a week."), clear("168"), kept_if(has_no_cleaner, "the image cleaner is off"))]
-    #[attr(restarts(Nothing))]
-    pub image_cleaner_interval_hours: Option<i64>,
+    #[attr(flatten)]
+    pub image_cleaner: ImageCleaner,
     /// Whether pod security policies are enforced. Only `false` is accepted.
     #[attr(retired(
         "Kubernetes no longer has pod security policies. Remove the setting, and use Pod Security Admission."
@@ -221,13 +203,4 @@ fn is_unmanaged(site: &Site) -> bool {
 
 fn stops_patching(_: &Value, after: &Value) -> bool {
     after.as_str() == Some("None")
-}
-
-/// AKS keeps the settings of a proxy that is switched off.
-fn is_proxy_on(proxy: &Json) -> bool {
-    proxy.is_object() && proxy["enabled"] != false
-}
-
-fn has_no_cleaner(site: &Site) -> bool {
-    site.block.value(Cluster::IMAGE_CLEANER_ENABLED).is_zero()
 }

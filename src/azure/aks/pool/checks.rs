@@ -7,7 +7,13 @@ use crate::schema::{Object, Report};
 
 const LONGEST_WINDOWS_NAME: usize = 6;
 
-pub fn spot_settings_fit(pool: &Object, report: &mut Report) {
+pub fn settings_agree(pool: &Object, report: &mut Report) {
+    spot_settings_fit(pool, report);
+    os_settings_fit(pool, report);
+    system_pools_are_dependable(pool, report);
+}
+
+fn spot_settings_fit(pool: &Object, report: &mut Report) {
     let price = pool.get(NodePool::SPOT_MAX_PRICE).filter(|price| *price != NO_PRICE_CAP);
     if price.is_some_and(|price| price <= 0.0) {
         report.error(NodePool::SPOT_MAX_PRICE, "Invalid spot_max_price", "It must be above zero, or -1 for no cap.");
@@ -33,7 +39,7 @@ pub fn spot_settings_fit(pool: &Object, report: &mut Report) {
     }
 }
 
-pub fn os_settings_fit(pool: &Object, report: &mut Report) {
+fn os_settings_fit(pool: &Object, report: &mut Report) {
     let Some(is_windows) = pool.get(NodePool::OS_TYPE).map(|os| os == "Windows") else { return };
     if pool.get(PoolSettings::OS_SKU).is_some_and(|sku| sku.starts_with("Windows") != is_windows) {
         report.error(PoolSettings::OS_SKU, "os_sku does not fit os_type", "Both must be Windows, or both Linux.");
@@ -56,7 +62,7 @@ pub fn os_settings_fit(pool: &Object, report: &mut Report) {
     }
 }
 
-pub fn system_pools_are_dependable(pool: &Object, report: &mut Report) {
+fn system_pools_are_dependable(pool: &Object, report: &mut Report) {
     let is_unfit = pool.get(NodePool::PRIORITY) == Some("Spot") || pool.get(NodePool::OS_TYPE) == Some("Windows");
     if pool.get(NodePool::MODE) == Some("System") && is_unfit {
         report.error(NodePool::MODE, "A system pool needs regular Linux nodes", "Set mode to User.");

@@ -7,7 +7,7 @@ use super::rotation::{self, PoolChange};
 use super::settings::PoolSettings;
 use super::table::NodePool;
 use super::writes::{self, COLLECTION, MARK};
-use super::{footprint, upgrade};
+use super::{checks, footprint, upgrade};
 use crate::azure::aks::{CLUSTERS, POOLS, power};
 use crate::azure::arm::{self, Azure, Lookup, Remote};
 use crate::azure::fields::ClusterId;
@@ -17,7 +17,7 @@ use crate::provider::IdentityPart::Required;
 use crate::provider::{Cloud, Resource, Spec, Timeouts};
 use crate::runtime::{Context, Found, Health, Phase, Result, read_all};
 use crate::schema::api::text;
-use crate::schema::{ApiPath, Block, Json, Object, Report};
+use crate::schema::{ApiPath, Block, Json, Object, Report, Table};
 
 /// Which pools to list. Default pools are left out, because their clusters manage them.
 #[derive(Block)]
@@ -26,6 +26,12 @@ struct PoolLookup {
     kubernetes_cluster_id: Option<ClusterId>,
     #[attr(flatten)]
     clusters: Lookup,
+}
+
+fn table() -> Table {
+    let mut table = NodePool::table();
+    table.rule(checks::settings_agree);
+    table
 }
 
 pub struct NodePools(pub Cloud<Azure>);
@@ -42,7 +48,7 @@ impl Resource for NodePools {
             list: Some(PoolLookup::table),
             official_version: 1,
             footprint: Some(footprint::of_pool),
-            ..Spec::new("kaas_aks_node_pool", "azurerm_kubernetes_cluster_node_pool", NodePool::table).pool()
+            ..Spec::new("kaas_aks_node_pool", "azurerm_kubernetes_cluster_node_pool", table).pool()
         }
     }
 

@@ -1,6 +1,5 @@
 //! The rows of `kaas_aks_node_pool`.
 
-use super::checks::{os_settings_fit, spot_settings_fit, system_pools_are_dependable};
 use super::settings::{POOL, PoolSettings, leaves_linux};
 use crate::azure::aks::edits::always;
 use crate::azure::aks::power::{Power, is_stopping, leave_running_unwritten};
@@ -16,7 +15,6 @@ pub const NO_PRICE_CAP: f64 = -1.0;
 /// A pool of nodes in an AKS cluster, beside the cluster's default pool.
 #[derive(Block)]
 #[block(api("properties"), update(POOL), adjust(shape_node_pool), generates(leave_running_unwritten))]
-#[block(rule(spot_settings_fit), rule(os_settings_fit), rule(system_pools_are_dependable))]
 pub struct NodePool {
     /// Azure resource id of the pool.
     #[attr(output, local)]
