@@ -1,11 +1,7 @@
 //! Creates, imports and destroys against moto, an AWS emulator that nobody here wrote.
 
-use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
-
-use anyhow::{Context, Result, ensure};
-use kaas_harness::Workdir;
+use anyhow::{Context, Result};
+use kaas_harness::{Moto, Workdir};
 use kaas_sandbox::Sandbox;
 
 /// moto makes up a `remote_access` where EKS would not, so the configuration states one.
@@ -46,32 +42,15 @@ resource "kaas_eks_fargate_profile" "batch" {
 }
 "#;
 
-struct Moto(Child);
-
-impl Drop for Moto {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
-
 #[test]
 #[ignore = "needs moto_server on PATH: pip install 'moto[server]'"]
 fn a_cluster_a_node_group_and_a_profile() -> Result<()> {
-    let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
-    let mut server = Command::new("moto_server");
-    server
-        .args(["--host", "127.0.0.1", "--port", &address.port().to_string()])
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    let _moto = Moto(server.spawn().context("cannot start moto_server")?);
-    let listens = (0..600)
-        .any(|_| TcpStream::connect(address).inspect_err(|_| std::thread::sleep(Duration::from_millis(100))).is_ok());
-    ensure!(listens, "moto_server did not start");
+    let moto = Moto::start()?;
 
     // The sandbox lends its credentials, and shows that no request went to it instead.
     let sandbox = Sandbox::start()?;
     let mut workdir = Workdir::new(env!("CARGO_BIN_EXE_terraform-provider-kaas"), &sandbox)?;
-    workdir.set_env("AWS_ENDPOINT_URL", format!("http://{address}"));
+    workdir.set_env("AWS_ENDPOINT_URL", moto.url());
     workdir.configure(CONFIGURATION)?;
     workdir.apply()?.success()?;
     workdir.expect_empty_plan()?;

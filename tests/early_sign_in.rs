@@ -29,21 +29,7 @@ data "kaas_eks_clusters" "all" {
 /// A CI job that holds one federated token for each cloud.
 fn job(sandbox: &Sandbox) -> Result<Workdir> {
     let mut workdir = Workdir::new(KAAS, sandbox)?;
-    for name in ["ARM_CLIENT_SECRET", "GOOGLE_OAUTH_ACCESS_TOKEN", "AWS_ACCESS_KEY_ID"] {
-        workdir.unset_env(name);
-    }
-    let file = workdir.path().join("oidc-token");
-    workdir.write(&file, "an-oidc-token")?;
-    let federation = json!({
-        "type": "external_account",
-        "audience": "//iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/ci/providers/oidc",
-        "subject_token_type": "urn:ietf:params:oauth:token-type:jwt",
-        "token_url": format!("{}/v1/token", sandbox.url("gke")),
-        "credential_source": { "file": file },
-    });
-    workdir.set_env("GOOGLE_CREDENTIALS", federation.to_string());
-    workdir.set_env("ARM_USE_OIDC", "true");
-    workdir.set_env("ARM_OIDC_TOKEN", "an-oidc-token");
+    let file = workdir.federate(sandbox)?;
     workdir.set_env("AWS_WEB_IDENTITY_TOKEN_FILE", file);
     workdir.set_env("AWS_ROLE_ARN", "arn:aws:iam::123456789012:role/ci");
     Ok(workdir)

@@ -111,21 +111,7 @@ fn lapsing_token(side: &Side) -> Result<String> {
         lookup(side, "depends_on = [terraform_data.network]", &format!("{network}\n{}", aws_block(&web_identity)))?;
     let mut session = side.session(&case)?;
     let (workdir, sandbox) = (&mut session.workdir, &side.sandbox);
-    let file = workdir.path().join("oidc-token");
-    workdir.write(&file, "an-oidc-token")?;
-    for name in ["ARM_CLIENT_SECRET", "GOOGLE_OAUTH_ACCESS_TOKEN", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"] {
-        workdir.unset_env(name);
-    }
-    let federation = json!({
-        "type": "external_account",
-        "audience": "//iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/ci/providers/oidc",
-        "subject_token_type": "urn:ietf:params:oauth:token-type:jwt",
-        "token_url": format!("{}/v1/token", sandbox.url("gke")),
-        "credential_source": { "file": file },
-    });
-    workdir.set_env("GOOGLE_CREDENTIALS", federation.to_string());
-    workdir.set_env("ARM_USE_OIDC", "true");
-    workdir.set_env("ARM_OIDC_TOKEN", "an-oidc-token");
+    workdir.federate(sandbox)?;
     workdir.run(&["plan", "-json", "-out=plan"])?.success()?;
     sandbox.take_requests();
 

@@ -187,21 +187,12 @@ fn renumbered(json: &Value, number: usize) -> Result<Value> {
 }
 
 pub fn initialised(sandbox: &Sandbox, providers: &[&Installed], config: &str) -> Result<Workdir> {
-    let mut workdir = Workdir::empty(Some(sandbox))?;
-    // The harness reads the CLI's log, which users do not have on.
-    workdir.unset_env("TF_LOG_CORE");
-    let installation = format!("provider_installation {{\n  filesystem_mirror {{ path = {:?} }}\n}}\n", mirror::root());
-    workdir.write("cli.tfrc", &installation)?;
-    workdir.set_env("TF_CLI_CONFIG_FILE", workdir.path().join("cli.tfrc"));
+    let workdir = mirror::workdir(sandbox, providers)?;
     let source = |it: &&Installed| format!("{} = {{ source = {:?} }}\n", it.plugin.name(), it.plugin.source);
     let sources: String = providers.iter().map(source).collect();
     workdir.write("providers.tf", &format!("terraform {{\n required_providers {{\n{sources}}}\n}}\n"))?;
-    let has = |name| providers.iter().any(|provider| provider.plugin.name() == name);
-    if has("azurerm") {
+    if providers.iter().any(|provider| provider.plugin.name() == "azurerm") {
         workdir.write("azurerm.tf", "provider \"azurerm\" {\n  features {}\n}\n")?;
-    }
-    if has("google") {
-        workdir.refuse_other_hosts(sandbox);
     }
     workdir.configure(config)?;
     workdir.run(&["init"])?.success()?;

@@ -7,11 +7,13 @@ mod interfaces;
 mod limits;
 pub mod meter;
 mod mirror;
+mod own_root;
 mod versus;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use kaas::cli::install::VERSION;
 use kaas_harness::case::CLOUDS;
 use kaas_harness::cdktf::CDKTF;
 use kaas_harness::official::Official;
@@ -33,9 +35,15 @@ pub struct Options {
     /// Only these of the `interfaces`
     #[arg(long, value_delimiter = ',', value_name = "INTERFACES")]
     only: Vec<Interface>,
-    /// Runs of each side in `plans` and `mixed`, of which the median is shown
+    /// Runs of each side in `plans`, `mixed` and `root`, of which the median is shown
     #[arg(long, default_value = "5", value_parser = clap::value_parser!(u8).range(1..))]
     runs: u8,
+    /// The root module for `root`, with the modules that it calls inside it; name its cloud with --cloud
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// Another provider that the root module needs, from conda-forge; can be repeated
+    #[arg(long = "with", value_name = "'NAME VERSION'", value_parser = Official::parse)]
+    others: Vec<Official>,
     /// The provider to measure, instead of a release build made now
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
@@ -47,6 +55,8 @@ enum Part {
     Plans,
     /// Plans of a root that keeps its official provider, with kaas and without
     Mixed,
+    /// The same for a root module of your own, before and after `migrate`
+    Root,
     /// The time that a create takes beyond the cloud's own, against the official providers
     Create,
     /// What an AKS fleet waits on rate limits, against azurerm
@@ -62,8 +72,9 @@ enum Part {
 pub fn run(options: Options) -> Result<()> {
     let cli = Cli::find()?;
     let names = CLOUDS.into_iter().filter(|name| options.cloud.iter().any(|wanted| wanted == name));
-    let officials = names.map(|name| Ok((name, mirror::install(Official::of_cloud(name)?.install()?)?)));
+    let officials = names.map(|name| Ok((name, mirror::install_official(&Official::of_cloud(name)?)?)));
     let officials: Vec<_> = officials.collect::<Result<_>>()?;
+    let others = options.others.iter().map(mirror::install_official).collect::<Result<Vec<_>>>()?;
     if !is_isolated() && options.binary.is_none() {
         ensure!(crate::cargo().args(["build", "--release"]).status()?.success(), "the provider does not build");
     }
@@ -76,7 +87,7 @@ pub fn run(options: Options) -> Result<()> {
     }
 
     let release = kaas_harness::target_dir("release").join("terraform-provider-kaas");
-    let kaas = mirror::install(Plugin::kaas(options.binary.unwrap_or(release)))?;
+    let kaas = mirror::install(Plugin::kaas(options.binary.unwrap_or(release)), VERSION)?;
     let clouds: Vec<_> = officials.iter().map(|(name, official)| Cloud { name, official, kaas: &kaas }).collect();
     let named = |name| clouds.iter().copied().filter(move |cloud| cloud.name == name);
     let (sizes, runs) = (&options.size, options.runs.into());
@@ -85,6 +96,11 @@ pub fn run(options: Options) -> Result<()> {
         match part {
             Part::Plans => versus::table(&clouds, |cloud| versus::plans(cloud, sizes, runs))?,
             Part::Mixed => versus::table(&clouds, |cloud| versus::mixed(cloud, sizes, runs))?,
+            Part::Root => {
+                let folder = options.root.as_ref().context("name the root module with --root DIR")?;
+                ensure!(clouds.len() == 1, "name the root module's cloud with --cloud");
+                versus::table(&clouds, |cloud| own_root::compare(cloud, folder, &others, runs))?;
+            }
             Part::Create => versus::table(&clouds, versus::create)?,
             Part::Limits => named("azure").try_for_each(limits::compare)?,
             Part::Interfaces => interfaces::table(&clouds, sizes, &options.only)?,

@@ -12,7 +12,7 @@ use super::{print_header, print_row};
 const OPERATION: Duration = Duration::from_secs(3);
 
 /// One cloud's cell in each row, by the row's name.
-type Column = Vec<(String, String)>;
+pub type Column = Vec<(String, String)>;
 
 /// Prints a table with a column for each cloud.
 pub fn table(clouds: &[Cloud], column: impl Fn(Cloud) -> Result<Column>) -> Result<()> {
@@ -62,12 +62,17 @@ pub fn mixed(cloud: Cloud, sizes: &[Size], runs: usize) -> Result<Column> {
         let roots = [estate.official_root()?, beside];
         roots.iter().try_for_each(|root| root.write("neighbours.tf", neighbours))?;
         let plan = interleaved(&roots, runs, |root| estate.plan(root))?;
-        column.extend([
-            (format!("plan, {size}"), change(plan.map(|it| it.wall))),
-            (format!("all CPU in a plan, {size}"), change(plan.map(|it| it.cli_cpu + it.provider_cpu))),
-        ]);
+        column.extend(mixed_rows(&size.to_string(), plan));
     }
     Ok(column)
+}
+
+/// For plans with the official provider alone, and with kaas beside it.
+pub fn mixed_rows(size: &str, plan: [Sample; 2]) -> [(String, String); 2] {
+    [
+        (format!("plan, {size}"), change(plan.map(|it| it.wall))),
+        (format!("all CPU in a plan, {size}"), change(plan.map(|it| it.cli_cpu + it.provider_cpu))),
+    ]
 }
 
 /// Creates a cluster with operations that take time, and leaves out the least that they must take in a row.
@@ -85,7 +90,7 @@ pub fn create(cloud: Cloud) -> Result<Column> {
 }
 
 /// Alternates between the sides, so that a slow spell of the machine hits both.
-fn interleaved(roots: &[Workdir; 2], runs: usize, run: impl Fn(&Workdir) -> Result<Sample>) -> Result<[Sample; 2]> {
+pub fn interleaved(roots: &[Workdir; 2], runs: usize, run: impl Fn(&Workdir) -> Result<Sample>) -> Result<[Sample; 2]> {
     let mut samples = [Vec::new(), Vec::new()];
     for _ in 0..runs {
         for (root, samples) in roots.iter().zip(&mut samples) {
