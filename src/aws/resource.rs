@@ -12,7 +12,7 @@ use super::status;
 use super::tags::{TAGS, Tagged, map_changes};
 use crate::engine::Change;
 use crate::provider::{Cloud, Identity, Resource, Spec};
-use crate::runtime::{Context, Error, Found, Health, Result};
+use crate::runtime::{Context, Error, Found, Health, Phase, Result};
 use crate::schema::{Block, Effect, Json, Object, Report, Value};
 
 const ACCOUNT_ID: &str = "account_id";
@@ -39,6 +39,9 @@ pub trait EksType: Send + Sync + Sized + 'static {
     async fn read(eks: &Eks<'_>, name: &str, _state: &Object) -> Result<Json> {
         Self::describe(eks, name).await
     }
+
+    /// Hears that a plan has found the object.
+    fn was_refreshed(_cloud: &Cloud<Aws>, _eks: &Eks<'_>) {}
 
     /// Fills in a name that the configuration does not give directly.
     fn fill_name(_object: &mut Object) {}
@@ -121,7 +124,11 @@ impl<T: EksType> Resource for EksResource<T> {
     }
 
     async fn read(&self, cx: &Context, state: &Object) -> Result<Option<Json>> {
-        self.fetch(cx, state).await.found()
+        let document = self.fetch(cx, state).await.found()?;
+        if document.is_some() && cx.phase() == Phase::Planning {
+            T::was_refreshed(&self.aws, &self.eks(cx, state).await?);
+        }
+        Ok(document)
     }
 
     fn refine(&self, state: &mut Object, prior: &Object, _document: &Json) {

@@ -45,9 +45,9 @@ impl Google {
         let path = format!("projects/{}/zones/{}/instanceGroupManagers", http::segment(project)?, http::segment(zone)?);
         let find = |index: &Json| -> Groups {
             let group = |name: &&str| {
-                let found = index["groups"].get(name)?;
-                let size = found["targetSize"].as_i64().unwrap_or_default();
-                Some((format!("{zone_link}/{name}"), Group { link: found["instanceGroup"].clone(), size }))
+                let link = index["links"].get(name)?.clone();
+                let size = index["sizes"][name].as_i64().unwrap_or_default();
+                Some((format!("{zone_link}/{name}"), Group { link, size }))
             };
             names.iter().filter_map(group).collect()
         };
@@ -86,8 +86,8 @@ impl Google {
 
 /// A list as the pools share it: by name, so that none of them has to search it.
 fn index(groups: &[Json], next_page: &str) -> Json {
-    let by_name: Json = groups.iter().map(|group| (text(&group["name"]), group.clone())).collect();
-    json!({ "groups": by_name, "complete": next_page.is_empty() })
+    let by_name = |member: &str| -> Json { groups.iter().map(|it| (text(&it["name"]), it[member].clone())).collect() };
+    json!({ "links": by_name("instanceGroup"), "sizes": by_name("targetSize"), "complete": next_page.is_empty() })
 }
 
 /// The start that a group's name shares with the others of its cluster. GKE shortens a long cluster name.

@@ -5,15 +5,16 @@ use serde_json::json;
 
 use super::table::{ACCESS, ACCESS_MODES, AUTO_MODE, Cluster, ENCRYPTION, ENDPOINT, NETWORK, VERSION};
 use super::{checks, footprint, upgrade};
-use crate::aws::client::{Eks, texts};
+use crate::aws::client::{Aws, Eks, texts};
 use crate::aws::fields::Regional;
 use crate::aws::id_format::IdFormat;
 use crate::aws::resource::EksType;
+use crate::aws::seen_groups::RefreshedCluster;
 use crate::aws::tags::TAGS;
 use crate::aws::{errors, wait};
 use crate::engine::Change;
 use crate::provider::IdentityPart::{Optional, Required};
-use crate::provider::{Spec, Timeouts};
+use crate::provider::{Cloud, Spec, Timeouts};
 use crate::runtime::Result;
 use crate::schema::{ApiPath, Block, Call, Json, Object, Report};
 
@@ -42,6 +43,11 @@ impl EksType for Cluster {
 
     async fn describe(eks: &Eks<'_>, _: &str) -> Result<Json> {
         eks.describe_cluster().await
+    }
+
+    fn was_refreshed(_: &Cloud<Aws>, eks: &Eks<'_>) {
+        let cluster = RefreshedCluster { region: eks.region.clone(), name: eks.cluster.clone() };
+        eks.aws.seen_groups.refreshed_clusters.lock().push(cluster);
     }
 
     async fn names(eks: &Eks<'_>) -> Result<Vec<String>> {

@@ -3,8 +3,8 @@
 use async_trait::async_trait;
 
 use super::table::NodeGroup;
-use super::{checks, footprint, name, requests, rotation, upgrade};
-use crate::aws::client::{Eks, texts};
+use super::{checks, footprint, name, read_ahead, requests, rotation, upgrade};
+use crate::aws::client::{Aws, Eks, texts};
 use crate::aws::fields::Identified;
 use crate::aws::id_format::IdFormat;
 use crate::aws::resource::{EksType, child_spec};
@@ -12,7 +12,7 @@ use crate::aws::wait;
 use crate::engine::Change;
 use crate::pools::{self, names};
 use crate::provider::IdentityPart::{Optional, Required};
-use crate::provider::{Spec, Timeouts};
+use crate::provider::{Cloud, Spec, Timeouts};
 use crate::runtime::{Found, Result};
 use crate::schema::{Json, Object, Report};
 
@@ -44,6 +44,10 @@ impl EksType for NodeGroup {
 
     async fn read(eks: &Eks<'_>, name: &str, state: &Object) -> Result<Json> {
         rotation::read(eks, name, state).await
+    }
+
+    fn was_refreshed(cloud: &Cloud<Aws>, _: &Eks<'_>) {
+        read_ahead::start(cloud);
     }
 
     async fn names(eks: &Eks<'_>) -> Result<Vec<String>> {

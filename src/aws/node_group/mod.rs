@@ -5,6 +5,7 @@ mod drain;
 pub mod footprint;
 mod lifecycle;
 mod name;
+mod read_ahead;
 mod requests;
 mod rotation;
 mod survey;

@@ -4,11 +4,10 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::inline_writes::shown_pools;
-use super::pools::ClusterPools;
+use super::pools::{ClusterPools, InlinePool};
 use super::table::Cluster;
 use crate::engine::request_body;
-use crate::google::address::Address;
-use crate::google::address::DEFAULT_POOL;
+use crate::google::address::{Address, DEFAULT_POOL};
 use crate::google::client::Google;
 use crate::google::pool::document::{Sizes, restore_fillers};
 use crate::google::pool::requests::name_prefix;
@@ -21,31 +20,31 @@ impl Google {
     /// `state` is the cluster as it was last seen or planned.
     pub async fn complete_cluster(&self, cx: &Context, mut cluster: Json, state: &Object) -> Result<Json> {
         keep_link_version(&mut cluster, state);
-        let live = Json::from(shown_pools(cx, items(&take(&mut cluster, "nodePools")), state));
+        let live = shown_pools(cx, items(&take(&mut cluster, "nodePools")), state);
         let removed = state.has(ClusterPools::REMOVE_DEFAULT_NODE_POOL);
         let declared = state.has(ClusterPools::NODE_POOLS_DECLARED);
         // GKE mirrors its first pool here, whichever that is.
-        match items(&live).iter().find(|pool| pool["name"] == DEFAULT_POOL).filter(|_| !removed) {
+        match live.iter().find(|pool| pool["name"] == DEFAULT_POOL).filter(|_| !removed) {
             Some(pool) => {
                 cluster["nodeConfig"] = pool["config"].clone();
                 cluster["currentNodeVersion"] = pool["version"].clone();
             }
             None if declared && !removed => {}
-            None => cluster["nodeConfig"] = recorded(state, "/nodeConfig"),
+            None => cluster["nodeConfig"] = recorded_nodes(state),
         }
         restore_fillers(&mut cluster["nodeConfig"], state.value(ClusterPools::NODE_CONFIG).object());
         let mut pools = match declared {
             _ if state.has(ClusterPools::SKIP_NODE_POOL_REFRESH) => Vec::new(),
-            true => declared_pools(items(&live), state, &self.pools_added_to(&Address::of(state)?)),
-            false => items(&live).to_vec(),
+            true => declared_pools(&live, state, &self.pools_added_to(&Address::of(state)?)),
+            false => live,
         };
         let sizes = if state.has(ClusterPools::IGNORE_NODE_COUNT_CHANGES) { Sizes::Keep } else { Sizes::Fetch };
         self.complete_pools(cx, with_state(&mut pools, state), sizes).await?;
         let is_default = |pool: &Value| pool.object().get(Pool::NAME) == Some(DEFAULT_POOL);
-        let position = state.value(ClusterPools::NODE_POOL).items().iter().position(is_default);
-        if let Some(index) = position.filter(|_| declared && removed) {
+        let blocks = state.value(ClusterPools::NODE_POOL).items();
+        if let Some(index) = blocks.iter().position(is_default).filter(|_| declared && removed) {
             pools.retain(|pool| pool["name"] != DEFAULT_POOL);
-            pools.insert(index.min(pools.len()), recorded(state, &format!("/nodePools/{index}")));
+            pools.insert(index.min(pools.len()), recorded_pool(blocks[index].object()));
         }
         cluster["nodePools"] = pools.into();
         Ok(cluster)
@@ -70,10 +69,21 @@ pub fn keep_link_version(cluster: &mut Json, state: &Object) {
     }
 }
 
-/// A part of the default pool as state has it, since GKE no longer does.
-fn recorded(state: &Object, pointer: &str) -> Json {
-    static TABLE: LazyLock<&Table> = LazyLock::new(|| Cluster::table().resolve());
-    request_body(&TABLE, state).pointer(pointer).cloned().unwrap_or_default()
+/// The default pool's nodes as state has them, since GKE no longer does.
+fn recorded_nodes(state: &Object) -> Json {
+    // The whole table would cost three times the memory.
+    static TABLE: LazyLock<&Table> = LazyLock::new(|| {
+        let mut table = Cluster::table();
+        table.all_rows.retain(|row| row.name == ClusterPools::NODE_CONFIG.name() || row.api.overlay.is_some());
+        table.resolve()
+    });
+    take(&mut request_body(&TABLE, state), "nodeConfig")
+}
+
+/// The same for the default pool's `node_pool` block.
+fn recorded_pool(block: &Object) -> Json {
+    static TABLE: LazyLock<&Table> = LazyLock::new(|| InlinePool::table().resolve());
+    request_body(&TABLE, block)
 }
 
 /// The live pools that the `node_pool` blocks stand for, in the blocks' order, and then any other that was `added`.
