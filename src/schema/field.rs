@@ -131,7 +131,10 @@ impl<B: Block> Field for B {
     type Read<'a> = &'a Object;
 
     fn kind() -> Kind {
-        Kind::Object(Box::new(B::table()))
+        let mut table = B::table();
+        // Rows are large and most blocks have few, so the spare room would be a third of a resource's table.
+        table.all_rows.shrink_to_fit();
+        Kind::Object(Box::new(table))
     }
 
     fn read(value: &Value) -> Option<&Object> {

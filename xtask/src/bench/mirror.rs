@@ -23,6 +23,13 @@ pub struct Installed {
     pub megabytes: f64,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Symbols {
+    Stripped,
+    /// `strip` refuses conda-forge's builds of the small providers, which both sides of a comparison share anyway.
+    Kept,
+}
+
 fn root() -> PathBuf {
     target_dir("bench")
 }
@@ -41,11 +48,11 @@ pub fn workdir(sandbox: &Sandbox, providers: &[&Installed]) -> Result<Workdir> {
     Ok(workdir)
 }
 
-pub fn install_official(official: &Official) -> Result<Installed> {
-    install(official.install()?, &official.version)
+pub fn install_official(official: &Official, symbols: Symbols) -> Result<Installed> {
+    install(official.install()?, &official.version, symbols)
 }
 
-pub fn install(plugin: Plugin, version: &str) -> Result<Installed> {
+pub fn install(plugin: Plugin, version: &str, symbols: Symbols) -> Result<Installed> {
     let plugin = Plugin { source: format!("{NAMESPACE}/{}", plugin.name()), ..plugin };
     let architecture = if cfg!(target_arch = "aarch64") { "arm64" } else { "amd64" };
     let versions = root().join(&plugin.source);
@@ -57,7 +64,10 @@ pub fn install(plugin: Plugin, version: &str) -> Result<Installed> {
     // Stripping an official provider is slow, so the copy is kept, and dated as its source is.
     let built = plugin.binary.metadata()?.modified()?;
     if binary.metadata().and_then(|about| about.modified()).ok() != Some(built) {
-        ensure!(Command::new("strip").arg("-o").arg(&binary).arg(&plugin.binary).status()?.success(), "strip failed");
+        fs::copy(&plugin.binary, &binary)?;
+        if symbols == Symbols::Stripped {
+            ensure!(Command::new("strip").arg(&binary).status()?.success(), "strip failed");
+        }
         File::open(&binary)?.set_modified(built)?;
     }
     fs::write(&launcher, meter::script(&binary)?)?;

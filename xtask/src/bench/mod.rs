@@ -21,6 +21,7 @@ use kaas_harness::{Cli, Plugin, is_isolated, isolate};
 
 use self::estate::{Cloud, Size};
 use self::interfaces::Interface;
+use self::mirror::Symbols;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -72,9 +73,11 @@ enum Part {
 pub fn run(options: Options) -> Result<()> {
     let cli = Cli::find()?;
     let names = CLOUDS.into_iter().filter(|name| options.cloud.iter().any(|wanted| wanted == name));
-    let officials = names.map(|name| Ok((name, mirror::install_official(&Official::of_cloud(name)?)?)));
+    let officials =
+        names.map(|name| Ok((name, mirror::install_official(&Official::of_cloud(name)?, Symbols::Stripped)?)));
     let officials: Vec<_> = officials.collect::<Result<_>>()?;
-    let others = options.others.iter().map(mirror::install_official).collect::<Result<Vec<_>>>()?;
+    let others = options.others.iter().map(|other| mirror::install_official(other, Symbols::Kept));
+    let others: Vec<_> = others.collect::<Result<_>>()?;
     if !is_isolated() && options.binary.is_none() {
         ensure!(crate::cargo().args(["build", "--release"]).status()?.success(), "the provider does not build");
     }
@@ -87,7 +90,7 @@ pub fn run(options: Options) -> Result<()> {
     }
 
     let release = kaas_harness::target_dir("release").join("terraform-provider-kaas");
-    let kaas = mirror::install(Plugin::kaas(options.binary.unwrap_or(release)), VERSION)?;
+    let kaas = mirror::install(Plugin::kaas(options.binary.unwrap_or(release)), VERSION, Symbols::Stripped)?;
     let clouds: Vec<_> = officials.iter().map(|(name, official)| Cloud { name, official, kaas: &kaas }).collect();
     let named = |name| clouds.iter().copied().filter(move |cloud| cloud.name == name);
     let (sizes, runs) = (&options.size, options.runs.into());
