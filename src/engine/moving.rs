@@ -3,7 +3,7 @@
 use super::Change;
 use super::memory::Unfinished;
 use super::scope::Scope;
-use crate::schema::{Key, Kind, Mode, Object, Path, Row, Value};
+use crate::schema::{Kind, Mode, Object, Path, Row, Value};
 
 /// A written value stays, unless it is among the `floating` ones, which a controller owns.
 pub fn forget_moving(change: &mut Change, floating: &[Path]) {
@@ -37,8 +37,14 @@ fn forget_in(change: &Change, floating: &[Path], scope: Scope, planned: &mut Obj
 
 fn cause_is_edited(change: &Change, scope: Scope, row: &Row, here: &Path) -> bool {
     // A block and its resource may share a name, as a GKE cluster and its pools do for their zones. Either counts.
-    let is_edited = |cause: &Key| change.edits_within(&scope.path_of(*cause, here)) || change.changed(*cause);
-    row.moves_with.iter().any(is_edited)
+    let mut causes = row.moves_with.iter().flat_map(|cause| [scope.path_of(*cause, here), Path::from(*cause)]);
+    causes.any(|cause| change.edits_within(&cause) || goes_with_its_block(change, &cause))
+}
+
+/// A computed value has no edit of its own when the block around it is removed.
+fn goes_with_its_block(change: &Change, path: &Path) -> bool {
+    let is_removed = change.edits.iter().any(|edit| edit.after.is_empty() && path.is_within(&edit.path));
+    is_removed && !change.prior.at(path).is_zero()
 }
 
 fn moves(change: &Change, scope: Scope, row: &Row, value: &Value, here: &Path) -> bool {

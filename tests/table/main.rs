@@ -1,6 +1,7 @@
 //! Tests every row of every table as data, with no CLI and no cloud.
 
 mod lifecycle;
+mod lost_blocks;
 mod properties;
 mod restarts;
 mod samples;

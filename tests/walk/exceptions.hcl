@@ -68,6 +68,7 @@ consequences "defaults that come with a feature, and members that kaas sends alo
     ".httpProxyConfig.noProxy"                                  = "http_proxy_config"
     ".upgradeSettings.max"                                      = "upgrade_settings.max_"
     ".autoprovisioningNodePoolDefaults.shieldedInstanceConfig." = "auto_provisioning_defaults"
+    "ephemeral_storage_local_ssd_config."                       = "machine_type"
     "nat_gateway_profile."                                      = "outbound_type"
     "blue_green_settings."                                      = "strategy"
   }

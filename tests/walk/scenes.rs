@@ -18,8 +18,12 @@ use crate::evaluate::Locals;
 /// Captures the address, and the path within it.
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| regex(r"\$\{(kaas_\w+\.\w+)\.?([^}]*)\}"));
 
-/// Its resources need others without referring to them, so their creation would only wait.
-const UNFIT: [&str; 1] = ["eks/first_access_entry"];
+const UNFIT: [&str; 2] = [
+    // Its resources need others without referring to them, so their creation would only wait.
+    "eks/first_access_entry",
+    // It writes a value that the cloud leaves out, so its state is meant to differ from the cloud.
+    "gke/idle_settings",
+];
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Declared {

@@ -32,6 +32,10 @@ impl Pool {
         if take(network, "createPodRange") == true {
             network["podIpv4CidrBlock"] = json!(range(&network["podIpv4CidrBlock"], "10.200.0.0", "/14"));
         }
+        let mut others = cluster.pools.iter().map(|pool| &pool.document["networkConfig"]);
+        if let Some(sharer) = others.find(|other| other["podRange"] == network["podRange"]) {
+            fill(network, json!({ "podIpv4CidrBlock": sharer["podIpv4CidrBlock"] }));
+        }
         let inherited = &cluster.document;
         let node_defaults = &inherited["nodePoolDefaults"]["nodeConfigDefaults"];
         let defaults = json!({

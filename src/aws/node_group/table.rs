@@ -53,6 +53,7 @@ pub struct NodeGroup {
     #[attr(force_new, guard)]
     pub remote_access: Option<RemoteAccess>,
     #[attr(update(VERSION), restarts(Restart::Pool))]
+    #[attr(force_new_if(|site| site.before.is_empty(), "it is added"))]
     #[attr(rotates_if(|site| site.after.is_empty(), "it is removed"))]
     pub launch_template: Option<LaunchTemplate>,
     /// Kubernetes minor version of the nodes. A new group without one takes the cluster's.

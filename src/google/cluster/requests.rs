@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::autopilot;
+use super::autoscaling::{ClusterAutoscaling, Provisioning, ProvisioningDefaults};
 use super::maintenance::MaintenancePolicy;
 use super::mode::ClusterMode;
 use super::network::{NetworkPolicy, Networking};
@@ -12,10 +13,13 @@ use crate::google::address::Address;
 use crate::google::calls::{self, *};
 use crate::google::client::Google;
 use crate::google::fields::{items_mut, last_segment};
-use crate::google::pool::upgrades::keep_one_strategy;
+use crate::google::pool::upgrades::{UpgradeSettings, keep_one_strategy};
 use crate::runtime::{Context, Result};
 use crate::schema::api::{items, merge, take, text};
 use crate::schema::{ApiPath, Call, Json};
+
+/// Where an update holds the upgrade settings of the pools that GKE creates.
+const PROVISIONED_UPGRADES: &str = "/desiredClusterAutoscaling/autoprovisioningNodePoolDefaults/upgradeSettings";
 
 pub fn create_body(change: &Change, address: &Address) -> Json {
     let mut body = change.body();
@@ -90,9 +94,25 @@ fn finish_body(call: Call, mut body: Json, live: &Json, change: &Change, address
             policy["resourceVersion"] = live["resourceVersion"].clone();
         }
         LEGACY_ABAC => {}
-        _ => return Some(json!({ "update": finish_update(call, take(&mut body, "update"), live, address)? })),
+        _ => {
+            let mut update = take(&mut body, "update");
+            bring_blue_green_settings(&mut update, change);
+            return Some(json!({ "update": finish_update(call, update, live, address)? }));
+        }
     }
     Some(body)
+}
+
+/// GKE drops the settings of a strategy that is not in use. Those that were written early go with the change to it.
+fn bring_blue_green_settings(update: &mut Json, change: &Change) {
+    let defaults = Provisioning::CLUSTER_AUTOSCALING.dot(ClusterAutoscaling::AUTO_PROVISIONING_DEFAULTS);
+    let strategy = defaults.dot(ProvisioningDefaults::UPGRADE_SETTINGS).dot(UpgradeSettings::STRATEGY);
+    if change.changed(strategy)
+        && let Some(sent) = update.pointer_mut(PROVISIONED_UPGRADES)
+        && let Some(planned) = change.body().pointer("/autoscaling/autoprovisioningNodePoolDefaults/upgradeSettings")
+    {
+        merge(sent, planned.clone());
+    }
 }
 
 fn finish_update(call: Call, mut update: Json, live: &Json, address: &Address) -> Option<Json> {
@@ -143,9 +163,7 @@ fn finish_update(call: Call, mut update: Json, live: &Json, address: &Address) -
         _ => {}
     }
     drop_echoes(&mut update, live);
-    update
-        .pointer_mut("/desiredClusterAutoscaling/autoprovisioningNodePoolDefaults/upgradeSettings")
-        .map(keep_one_strategy);
+    update.pointer_mut(PROVISIONED_UPGRADES).map(keep_one_strategy);
     for range in items_mut(&mut update, "/desiredAdditionalIpRangesConfig/additionalIpRangesConfigs") {
         qualify(&mut range["subnetwork"], address, &format!("regions/{}/subnetworks", address.region()));
     }

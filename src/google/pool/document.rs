@@ -1,15 +1,18 @@
 //! Completes a pool's reply with what state needs and the container API does not say.
 
+use std::sync::LazyLock;
+
 use serde_json::json;
 
 use super::hardware::{Accelerator, is_filler};
 use super::node_config::{NodeConfig, SANDBOX_PREFIX, Taint, starts_with};
 use super::table::{GROUP_LINKS, NODE_COUNT, Pool};
+use crate::engine::request_body;
 use crate::google::client::Google;
 use crate::google::groups::Groups;
 use crate::runtime::{Cause, Context, Result};
 use crate::schema::api::{items, text};
-use crate::schema::{Json, Object, Value};
+use crate::schema::{Block, Json, Object, Table, Value};
 
 /// Starts the keys of the taints that GKE adds to GPU, TPU, Arm, Windows and sandbox pools.
 const GKE_TAINTS: [&str; 5] =
@@ -76,11 +79,11 @@ fn add_links_by_name(pool: &mut Json) {
 
 /// Puts back the accelerators that were written with a count of 0, and so never sent.
 pub fn restore_fillers(config: &mut Json, node_config: &Object) {
+    static TABLE: LazyLock<&Table> = LazyLock::new(|| Accelerator::table().resolve());
     let written = node_config.value(NodeConfig::GUEST_ACCELERATOR).items();
     for (index, filler) in written.iter().enumerate().filter(|(_, accelerator)| is_filler(accelerator)) {
         let mut accelerators = items(&config["accelerators"]).to_vec();
-        let filler = json!({ "acceleratorType": filler.object().get(Accelerator::TYPE), "acceleratorCount": "0" });
-        accelerators.insert(index.min(accelerators.len()), filler);
+        accelerators.insert(index.min(accelerators.len()), request_body(&TABLE, filler.object()));
         config["accelerators"] = accelerators.into();
     }
 }

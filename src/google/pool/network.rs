@@ -18,10 +18,10 @@ pub struct PoolNetwork {
     #[attr(creation_only, unread)]
     pub create_pod_range: Option<bool>,
     /// Name of the secondary range for pods: an existing one, or the one to create.
-    #[attr(computed)]
+    #[attr(computed, moves_with(Self::POD_IPV4_CIDR_BLOCK))]
     pub pod_range: Option<String>,
     /// Addresses of the pod range to create.
-    #[attr(computed)]
+    #[attr(computed, moves_with(Self::POD_RANGE))]
     pub pod_ipv4_cidr_block: Option<RangeOrSize>,
     /// Whether each node reserves twice as many pod addresses as it may have pods.
     #[attr(computed, adjust(replace_only_when_added))]

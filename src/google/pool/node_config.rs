@@ -201,10 +201,10 @@ pub struct Windows {
 pub struct Sandbox {
     /// The sandbox technology.
     #[attr(computed, one_of(&[GVISOR, "MICROVM"]), fixed_if(is_swapped, "one technology takes the place of another", NO_CALL))]
-    #[attr(kept_if(respells_gvisor, RESPELLED))]
+    #[attr(kept_if(respells_gvisor, RESPELLED), moves_with(Self::SANDBOX_TYPE))]
     pub r#type: Option<String>,
     /// The sandbox technology, in the beta spelling.
-    #[attr(computed, one_of(&["gvisor"]), kept_if(respells_gvisor, RESPELLED))]
+    #[attr(computed, one_of(&["gvisor"]), kept_if(respells_gvisor, RESPELLED), moves_with(Self::TYPE))]
     #[attr(deprecated("Write type = \"GVISOR\" instead."))]
     pub sandbox_type: Option<String>,
 }

@@ -115,6 +115,10 @@ fn forget_derived(config: &mut Json, change: &Change) {
     if is_edited(NodeConfig::MACHINE_TYPE.any()) && !had_chosen_cards && !written.has(NodeConfig::GUEST_ACCELERATOR) {
         take(config, "accelerators");
     }
+    // Local SSDs that nobody asked for came with the machine type too.
+    if is_edited(NodeConfig::MACHINE_TYPE.any()) && !written.has(NodeConfig::EPHEMERAL_STORAGE_LOCAL_SSD_CONFIG) {
+        take(config, "ephemeralStorageLocalSsdConfig");
+    }
 }
 
 /// A reply gives the boot disk in two spellings, which must agree in a request. The edited one counts.
