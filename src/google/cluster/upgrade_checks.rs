@@ -5,7 +5,7 @@ use super::table::{Cluster, ReleaseChannel};
 use super::upgrade::SOAK;
 use crate::engine::Change;
 use crate::engine::versions::{is_behind, minor};
-use crate::google::address::Address;
+use crate::google::address::{Address, DEFAULT_POOL};
 use crate::google::client::Google;
 use crate::google::pool::table::Pool;
 use crate::google::upgrade::{Lookups, Offer, SKEW};
@@ -23,26 +23,29 @@ pub async fn check(cx: &Context, google: &Google, address: &Address, change: &Ch
     } else if change.changed(key) {
         check_upgrade(&lookups, change, report).await;
     }
-    for (path, version) in new_pool_versions(change) {
-        lookups.check_pool(version, path, report).await;
+    for (name, path, version) in new_pool_versions(change) {
+        lookups.check_pool(name, version, path, report).await;
     }
     lookups.inquiry.finish(key, report);
 }
 
-fn new_pool_versions(change: &Change) -> Vec<(Path, &str)> {
-    let blocks = 0..change.config.value(ClusterPools::NODE_POOL).items().len();
-    let mut paths: Vec<_> =
-        blocks.map(|index| Path::from(ClusterPools::NODE_POOL).index(index).name(Pool::VERSION.name())).collect();
+/// Each version that the plan gives a pool, after the pool's name and the version's path.
+fn new_pool_versions(change: &Change) -> Vec<(Option<&str>, Path, &str)> {
+    let mut paths = Vec::new();
+    for index in 0..change.config.value(ClusterPools::NODE_POOL).items().len() {
+        let member = |name| Path::from(ClusterPools::NODE_POOL).index(index).name(name);
+        paths.push((change.planned.at(&member(Pool::NAME.name())).as_str(), member(Pool::VERSION.name())));
+    }
     if !change.is_create() {
-        paths.push(ClusterPools::NODE_VERSION.into());
+        paths.push((Some(DEFAULT_POOL), ClusterPools::NODE_VERSION.into()));
     }
     let held = change.prior.value(ClusterPools::NODE_POOL).items();
     let is_held = |version: &Value| held.iter().any(|pool| pool.object().value(Pool::VERSION) == version);
     let mut versions = Vec::new();
-    for path in paths {
+    for (name, path) in paths {
         let version = change.planned.at(&path);
         if !version.is_empty() && version != change.prior.at(&path) && !is_held(version) {
-            versions.extend(version.as_str().map(|version| (path, version)));
+            versions.extend(version.as_str().map(|version| (name, path, version)));
         }
     }
     versions

@@ -104,7 +104,7 @@ impl GkeType for NodePools {
             && change.sets(Pool::VERSION)
         {
             let lookups = Lookups::new(cx, google, &address);
-            lookups.check_pool(version, Pool::VERSION.into(), report).await;
+            lookups.check_pool(address.pool.as_deref(), version, Pool::VERSION.into(), report).await;
             lookups.inquiry.finish(Pool::VERSION, report);
         }
     }

@@ -8,10 +8,10 @@ use std::sync::Arc;
 pub use self::offer::Offer;
 use super::address::Address;
 use super::client::Google;
-use crate::engine::versions::is_alias_of;
+use crate::engine::versions::{is_alias_of, is_behind};
 use crate::pools::{ControlPlane, Skew, SupportEnd};
 use crate::runtime::{Context, Found, Inquiry, Phase};
-use crate::schema::api::text;
+use crate::schema::api::{items, text};
 use crate::schema::{Json, Path, Report, Severity};
 
 pub const SKEW: Skew = Skew(2);
@@ -56,7 +56,7 @@ impl<'a> Lookups<'a> {
         self.inquiry.ask("recommender.containerDiagnosisInsights.list", lookup).await
     }
 
-    pub async fn check_pool(&self, wanted: &str, at: Path, report: &mut Report) {
+    pub async fn check_pool(&self, name: Option<&str>, wanted: &str, at: Path, report: &mut Report) {
         // An apply plans each pool again. That would read the whole cluster every time, just before GKE checks too.
         if self.cx.phase() == Phase::Applying {
             return;
@@ -74,5 +74,17 @@ impl<'a> Lookups<'a> {
         if let Some((severity, problem)) = problem {
             report.add(severity, at.clone(), format!("Invalid value for {at}"), problem);
         }
+        if let Some(pool) = items(&live["nodePools"]).iter().find(|pool| pool["name"].as_str() == name) {
+            warn_of_downgrade(pool, wanted, at, report);
+        }
+    }
+}
+
+/// State may hold an alias such as `1.33`, and then the diff does not show that the new version is an earlier one.
+fn warn_of_downgrade(pool: &Json, wanted: &str, at: Path, report: &mut Report) {
+    let (name, running) = (text(&pool["name"]), text(&pool["version"]));
+    if is_behind(wanted, running) {
+        let detail = format!("It runs {running}, and {at} takes it back to {wanted}. Write {running} to stay there.");
+        report.warn(at, format!("This change downgrades pool {name:?}"), detail);
     }
 }
